@@ -1,0 +1,148 @@
+"""A private instance of an installed NiFi 2.x on loopback, which runs a ProcessGroup's flow.
+
+It is tuned for throughput: a 4 GB heap, a run duration of 25 ms and a task per core. As by default, it records
+provenance and does not sync.
+"""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+import requests
+
+Json = dict[str, Any]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+class Nifi:
+    def __init__(self, home: Path, folder: Path) -> None:
+        port = free_port()
+        self.folder = folder
+        self.url = f"http://127.0.0.1:{port}/nifi-api"
+        self.http = requests.Session()
+        self.http.trust_env = False
+        shutil.copytree(home / "conf", folder / "conf", ignore=shutil.ignore_patterns("flow.*", "archive"))
+        (folder / "lib").symlink_to(home.resolve() / "lib")
+        unset = "web.https.host web.https.port remote.input.socket.port security.keystore security.truststore"
+        unset += " security.user.authorizer security.user.login.identity.provider"
+        settings = dict.fromkeys(unset.split(), "") | {
+            "web.http.host": "127.0.0.1",
+            "web.http.port": str(port),
+            "remote.input.host": "127.0.0.1",
+            "remote.input.secure": "false",
+            "sensitive.props.key": secrets.token_hex(),
+        }
+        path = folder / "conf/nifi.properties"
+        kept = [line for line in path.read_text().splitlines() if line.split("=")[0][len("nifi.") :] not in settings]
+        path.write_text("\n".join(kept + [f"nifi.{name}={value}" for name, value in settings.items()]))
+
+    def __enter__(self) -> Self:
+        java = Path(os.environ["JAVA_HOME"], "bin/java") if "JAVA_HOME" in os.environ else "java"
+        options = ["-Xms4g", "-Xmx4g", "--enable-native-access=ALL-UNNAMED", "-cp", "lib/*:conf"]
+        options += [
+            "-Dnifi.properties.file.path=conf/nifi.properties",
+            "-Dorg.apache.nifi.bootstrap.config.log.dir=logs",
+        ]
+        options += [f"-Dorg.apache.nifi.management.server.address=127.0.0.1:{free_port()}"]
+        command = [java, *options, "org.apache.nifi.NiFi"]
+        self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
+        log = self.folder / "logs/nifi-app.log"
+        try:
+            self.wait_for("start", lambda: log.exists() and "Started Application" in log.read_text())
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def wait_for(self, what: str, condition: Callable[[], bool], seconds: float = 600) -> None:
+        deadline = time.monotonic() + seconds
+        while not condition():
+            if self.process.poll() is not None:
+                raise SystemExit("NiFi ended: it needs Java 21 or later, in JAVA_HOME or on PATH")
+            if time.monotonic() > deadline:
+                raise SystemExit(f"NiFi did not {what} within {seconds} s")
+            time.sleep(0.5)
+
+    def call(self, method: str, path: str, body: Json | None = None) -> Json:
+        reply = self.http.request(method, f"{self.url}/{path}", json=body)
+        if not reply.ok:
+            raise SystemExit(f"NiFi refused {method} {path}: {reply.text}")
+        return dict(reply.json())
+
+    def create(self, path: str, **component: object) -> Json:
+        return self.call("POST", path, {"revision": {"version": 0}, "component": component})
+
+    def load(self, spec: Json, parameters: dict[str, str]) -> str:
+        """Builds the processors and connections in a new, stopped group, and returns its id."""
+        name, values = secrets.token_hex(8), spec.get("parameters", {}) | parameters
+        entries = [{"parameter": {"name": key, "value": text(value)}} for key, value in values.items()]
+        context = {"id": self.create("parameter-contexts", name=name, parameters=entries)["id"]}
+        group = str(self.create("process-groups/root/process-groups", name=name, parameterContext=context)["id"])
+        known = self.call("GET", "flow/processor-types")["processorTypes"]
+        classes = {entry["type"].rpartition(".")[2]: entry["type"] for entry in known}
+        fed = {connection["to"] for connection in spec["connections"]}
+        ends = {}
+        for processor in spec["processors"]:
+            made = self.create(f"process-groups/{group}/processors", type=classes[processor["type"]])
+            parallel = processor["name"] in fed and made["component"]["supportsParallelProcessing"]
+            config = {
+                "properties": {key: text(value) for key, value in processor.get("properties", {}).items()},
+                "autoTerminatedRelationships": processor.get("autoTerminate", []),
+                "concurrentlySchedulableTaskCount": os.cpu_count() if parallel else 1,
+                "runDurationMillis": 25 if made["component"]["supportsBatching"] else 0,
+            }
+            change = {"revision": made["revision"], "component": {"id": made["id"], "config": config}}
+            self.call("PUT", f"processors/{made['id']}", change)
+            ends[processor["name"]] = {"id": made["id"], "groupId": group, "type": "PROCESSOR"}
+        for connection in spec["connections"]:
+            self.create(
+                f"process-groups/{group}/connections",
+                source=ends[connection["from"]],
+                destination=ends[connection["to"]],
+                selectedRelationships=connection["relationships"],
+            )
+        self.wait_for("find the flow valid", lambda: self.valid(group), seconds=60)
+        return group
+
+    def valid(self, group: str) -> bool:
+        processors = self.call("GET", f"process-groups/{group}/processors")["processors"]
+        return all(processor["component"]["validationStatus"] == "VALID" for processor in processors)
+
+    def queued(self, group: str) -> int:
+        status = self.call("GET", f"flow/process-groups/{group}/status")["processGroupStatus"]
+        return int(status["aggregateSnapshot"]["flowFilesQueued"])
+
+    def run(self, group: str, inbox: Path) -> None:
+        """Runs the group until it has worked off the folder."""
+        path = f"flow/process-groups/{group}"
+        self.call("PUT", path, {"id": group, "state": "RUNNING"})
+        # The queues are not counted at one instant, so a single zero may have missed a FlowFile.
+        self.wait_for("finish", lambda: not (any(inbox.iterdir()) or self.queued(group) or self.queued(group)), 7200)
+        self.call("PUT", path, {"id": group, "state": "STOPPED"})
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def peak_mib(self) -> float:
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) / 1024
