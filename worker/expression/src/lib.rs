@@ -1,1 +1,22 @@
-//! NiFi's Expression Language.
+//! NiFi's Expression Language, and in [`java`] the Java dialects that it and the processors share.
+//!
+//! Text becomes tokens and then a typed tree (`syntax`), with every constant argument compiled. Evaluating the tree
+//! (`tree`) borrows from it and from the attributes wherever it can.
+
+mod error;
+mod expression;
+#[allow(dead_code)]
+mod functions;
+pub mod java;
+mod parameters;
+mod syntax;
+mod tree;
+#[allow(dead_code)]
+mod value;
+mod variables;
+
+pub use error::{EvalError, ParseError};
+pub use expression::Expression;
+pub use functions::function_names;
+pub use parameters::{Parameters, parameter_references, substitute_parameters};
+pub use variables::Variables;

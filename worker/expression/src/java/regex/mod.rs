@@ -1,0 +1,270 @@
+//! `java.util.regex`. A pattern is translated, and runs on the linear-time `regex` crate whenever that can express it.
+//! Otherwise it runs on `fancy-regex`, which gives up after [`BACKTRACK_LIMIT`] steps.
+
+mod classes;
+mod replacement;
+mod translate;
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+pub use replacement::{Replacement, quote_replacement};
+use translate::{Translation, translate};
+
+use super::Error;
+use crate::error::quoted;
+
+pub const BACKTRACK_LIMIT: usize = 20_000_000;
+const SIZE_LIMIT: usize = 32 << 20;
+
+/// `Pattern`'s flags. A pattern can also set them itself, as in `(?i)`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Flags {
+    pub case_insensitive: bool,
+    pub comments: bool,
+    pub dot_all: bool,
+    pub literal: bool,
+    pub multiline: bool,
+    pub unicode_case: bool,
+    pub unicode_character_class: bool,
+    pub unix_lines: bool,
+}
+
+impl Flags {
+    /// Sets the flag that a letter stands for in `(?i)`, and tells whether there is one.
+    pub(crate) fn set(&mut self, letter: char, on: bool) -> bool {
+        match letter {
+            'i' => self.case_insensitive = on,
+            'x' => self.comments = on,
+            's' => self.dot_all = on,
+            'm' => self.multiline = on,
+            'u' => self.unicode_case = on,
+            'U' => (self.unicode_character_class, self.unicode_case) = (on, on),
+            'd' => self.unix_lines = on,
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// A compiled pattern. Clones share it.
+#[derive(Clone)]
+pub struct Regex(Arc<Compiled>);
+
+struct Compiled {
+    pattern: String,
+    /// Right for most texts, and usually free of look-around.
+    quick: Translation,
+    /// Right for every text.
+    exact: Translation,
+    /// By translation, then by whether the whole text must match. Each is built when it is first needed.
+    engines: [[OnceLock<Result<Engine, Error>>; 2]; 2],
+}
+
+enum Engine {
+    Linear(regex::Regex),
+    Backtracking(fancy_regex::Regex),
+}
+
+impl Regex {
+    pub fn new(pattern: &str) -> Result<Self, Error> {
+        Self::with_flags(pattern, Flags::default())
+    }
+
+    pub fn with_flags(pattern: &str, flags: Flags) -> Result<Self, Error> {
+        let translated = |exact| translate(pattern, flags, exact).map_err(|problem| invalid(pattern, &problem));
+        let (quick, exact) = (translated(false)?, translated(true)?);
+        let regex = Self(Arc::new(Compiled { pattern: pattern.into(), quick, exact, engines: Default::default() }));
+        regex.engine(false, false)?;
+        Ok(regex)
+    }
+
+    /// For patterns that come from data: each thread keeps the ones that it used lately.
+    pub fn cached(pattern: &str) -> Result<Self, Error> {
+        thread_local!(static RECENT: RefCell<HashMap<String, Regex>> = RefCell::default());
+        RECENT.with_borrow_mut(|recent| {
+            if let Some(regex) = recent.get(pattern) {
+                return Ok(regex.clone());
+            }
+            if recent.len() == 64 {
+                recent.clear();
+            }
+            Self::new(pattern).inspect(|regex| drop(recent.insert(pattern.into(), regex.clone())))
+        })
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0.pattern
+    }
+
+    /// The number of capturing groups, without group 0.
+    pub fn group_count(&self) -> usize {
+        self.0.quick.groups
+    }
+
+    /// Each named group, with its number.
+    pub fn group_names(&self) -> &[(String, usize)] {
+        &self.0.quick.names
+    }
+
+    fn engine(&self, exact: bool, whole: bool) -> Result<&Engine, Error> {
+        let build = || {
+            let translation = if exact { &self.0.exact } else { &self.0.quick };
+            let source = if whole { format!(r"\A(?:{})\z", translation.source) } else { translation.source.clone() };
+            let built = if translation.backtracks {
+                let mut builder = fancy_regex::RegexBuilder::new(&source);
+                builder.backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(SIZE_LIMIT);
+                builder.build().map(Engine::Backtracking).map_err(|error| error.to_string())
+            } else {
+                let built = regex::RegexBuilder::new(&source).size_limit(SIZE_LIMIT).nest_limit(500).build();
+                built.map(Engine::Linear).map_err(|error| error.to_string())
+            };
+            built.map_err(|message| invalid(self.as_str(), message.lines().last().unwrap_or_default()))
+        };
+        self.0.engines[usize::from(exact)][usize::from(whole)].get_or_init(build).as_ref().map_err(Clone::clone)
+    }
+
+    fn engine_for(&self, text: &str, whole: bool) -> Result<&Engine, Error> {
+        self.engine(!self.0.quick.suits(text), whole)
+    }
+
+    fn gave_up(&self) -> Error {
+        Error::new(format!("the regular expression {} backtracks too much on this text", quoted(self.as_str())))
+    }
+
+    fn is_match(&self, text: &str, whole: bool) -> Result<bool, Error> {
+        match self.engine_for(text, whole)? {
+            Engine::Linear(regex) => Ok(regex.is_match(text)),
+            Engine::Backtracking(regex) => regex.is_match(text).map_err(|_| self.gave_up()),
+        }
+    }
+
+    /// Whether the whole text matches.
+    pub fn matches(&self, text: &str) -> Result<bool, Error> {
+        self.is_match(text, true)
+    }
+
+    /// Whether any part of the text matches.
+    pub fn find(&self, text: &str) -> Result<bool, Error> {
+        self.is_match(text, false)
+    }
+
+    fn groups_at<'t>(&self, engine: &Engine, text: &'t str, at: usize) -> Result<Option<Groups<'t>>, Error> {
+        Ok(match engine {
+            Engine::Linear(regex) if self.group_count() == 0 => {
+                regex.find_at(text, at).map(|found| Groups { text, whole: found.range(), groups: Vec::new() })
+            }
+            Engine::Linear(regex) => regex
+                .captures_at(text, at)
+                .map(|found| Groups::new(text, found.iter().map(|group| group.map(|group| group.range())))),
+            Engine::Backtracking(regex) => regex
+                .captures_from_pos(text, at)
+                .map_err(|_| self.gave_up())?
+                .map(|found| Groups::new(text, found.iter().map(|group| group.map(|group| group.range())))),
+        })
+    }
+
+    /// The groups, when the whole text matches.
+    pub fn match_groups<'t>(&self, text: &'t str) -> Result<Option<Groups<'t>>, Error> {
+        self.groups_at(self.engine_for(text, true)?, text, 0)
+    }
+
+    /// Every match, as repeated calls of `Matcher.find` give them: an empty match may directly follow another match.
+    pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = Result<Groups<'t>, Error>> {
+        let engine = self.engine_for(text, false);
+        let mut next = Some(0);
+        std::iter::from_fn(move || {
+            let at = next.take()?;
+            let found = engine.clone().and_then(|engine| self.groups_at(engine, text, at));
+            if let Ok(Some(Groups { whole, .. })) = &found {
+                let step =
+                    if whole.is_empty() { text[whole.end..].chars().next().map(char::len_utf8) } else { Some(0) };
+                next = step.map(|step| whole.end + step);
+            }
+            found.transpose()
+        })
+    }
+
+    /// Replaces up to `limit` matches with what `write` appends for each. Borrows the text when nothing matches.
+    pub fn replace_with<'t, E: From<Error>>(
+        &self,
+        text: &'t str,
+        limit: usize,
+        mut write: impl FnMut(&Groups<'t>, &mut String) -> Result<(), E>,
+    ) -> Result<Cow<'t, str>, E> {
+        let mut out = String::new();
+        let mut copied = None;
+        for groups in self.find_all(text).take(limit) {
+            let groups = groups?;
+            out.push_str(&text[copied.unwrap_or(0)..groups.whole.start]);
+            write(&groups, &mut out)?;
+            copied = Some(groups.whole.end);
+        }
+        Ok(copied.map_or(text.into(), |copied| (out + &text[copied..]).into()))
+    }
+
+    pub fn replace_all<'t>(&self, text: &'t str, replacement: &Replacement) -> Result<Cow<'t, str>, Error> {
+        self.replace_with(text, usize::MAX, |groups, out| {
+            replacement.expand(groups, out);
+            Ok(())
+        })
+    }
+
+    /// `String.split`, which drops empty parts at the end.
+    pub fn split<'t>(&self, text: &'t str) -> Result<Vec<&'t str>, Error> {
+        let mut parts = Vec::new();
+        let mut start = 0;
+        for groups in self.find_all(text) {
+            let found = groups?.whole;
+            if found.end > 0 {
+                parts.push(&text[start..found.start]);
+                start = found.end;
+            }
+        }
+        parts.push(&text[start..]);
+        while start > 0 && parts.pop_if(|part| part.is_empty()).is_some() {}
+        Ok(parts)
+    }
+}
+
+impl fmt::Debug for Regex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Regex").field(&self.as_str()).finish()
+    }
+}
+
+fn invalid(pattern: &str, problem: &str) -> Error {
+    Error::new(format!(
+        "the regular expression {} is invalid: {}",
+        quoted(pattern),
+        problem.trim_start_matches("error: ")
+    ))
+}
+
+/// One match.
+#[derive(Debug)]
+pub struct Groups<'t> {
+    text: &'t str,
+    whole: Range<usize>,
+    groups: Vec<Option<Range<usize>>>,
+}
+
+impl<'t> Groups<'t> {
+    fn new(text: &'t str, mut ranges: impl Iterator<Item = Option<Range<usize>>>) -> Self {
+        Self { text, whole: ranges.next().flatten().unwrap_or_default(), groups: ranges.collect() }
+    }
+
+    /// The bytes of the whole match.
+    pub fn range(&self) -> Range<usize> {
+        self.whole.clone()
+    }
+
+    /// Group 0 is the whole match. A group that took no part in it is `None`.
+    pub fn get(&self, group: usize) -> Option<&'t str> {
+        self.text.get(if group == 0 { self.range() } else { self.groups.get(group - 1)?.clone()? })
+    }
+}

@@ -1,0 +1,64 @@
+//! The places where `java.lang.String` differs from `str`.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+/// The length in UTF-16 units.
+pub fn length(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+}
+
+/// A range of UTF-16 units.
+pub fn substring(text: &str, range: Range<usize>) -> String {
+    from_utf16(text.encode_utf16().skip(range.start).take(range.len()))
+}
+
+/// Half a surrogate pair becomes `?`, which is what Java writes for it.
+pub fn from_utf16(units: impl IntoIterator<Item = u16>) -> String {
+    char::decode_utf16(units).map(|c| c.unwrap_or('?')).collect()
+}
+
+/// Strips spaces and control characters, but not the spaces beyond ASCII.
+pub fn trim(text: &str) -> &str {
+    text.trim_matches(|c| c <= ' ')
+}
+
+/// `Character.isWhitespace`, which excludes the non-breaking spaces.
+pub fn is_whitespace(c: char) -> bool {
+    matches!(c, '\u{1c}'..='\u{1f}')
+        || (c.is_whitespace() && !matches!(c, '\u{85}' | '\u{a0}' | '\u{2007}' | '\u{202f}'))
+}
+
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(is_whitespace)
+}
+
+/// Compares character by character, so `ß` does not equal `SS`.
+pub fn equals_ignore_case(a: &str, b: &str) -> bool {
+    fn fold(c: char) -> Option<char> {
+        let mut upper = c.to_uppercase();
+        if upper.len() == 1 { upper.next()? } else { c }.to_lowercase().next()
+    }
+    a.eq_ignore_ascii_case(b) || (!(a.is_ascii() && b.is_ascii()) && a.chars().map(fold).eq(b.chars().map(fold)))
+}
+
+/// `compareTo`, which orders by UTF-16 units.
+pub fn compare(a: &str, b: &str) -> Ordering {
+    a.encode_utf16().cmp(b.encode_utf16())
+}
+
+pub fn hash_code(text: &str) -> i32 {
+    text.encode_utf16().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
+}
+
+/// Puts names in the order of a `HashSet` or `HashMap` that they were added to one by one, without repeats.
+/// Names that share a bucket are sorted, where Java keeps the order of insertion.
+pub fn sort_as_hash_set<T: AsRef<str>>(names: &mut Vec<T>) {
+    names.sort_by(|a, b| a.as_ref().cmp(b.as_ref()));
+    names.dedup_by(|a, b| a.as_ref() == b.as_ref());
+    let buckets = (names.len() * 4).div_ceil(3).next_power_of_two().max(16);
+    names.sort_by_cached_key(|name| {
+        let hash = hash_code(name.as_ref()) as u32;
+        (hash ^ (hash >> 16)) as usize % buckets
+    });
+}
