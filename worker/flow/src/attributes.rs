@@ -189,7 +189,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(2);
         let mut copies = vec![(Attributes::default(), BTreeMap::<SmolStr, SmolStr>::new())];
         for _ in 0..1500 {
-            let (mut attributes, mut model) = copies[random.usize(copies.len().saturating_sub(3)..copies.len())].clone();
+            let (mut attributes, mut model) =
+                copies[random.usize(copies.len().saturating_sub(3)..copies.len())].clone();
             for _ in 0..random.usize(1..30) {
                 let (key, value) = (SmolStr::from(format!("k{}", random.u8(..40))), random.u8(..3).to_string());
                 if random.u8(..4) == 0 {

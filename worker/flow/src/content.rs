@@ -28,7 +28,11 @@ pub enum Content {
     Empty,
     Inline(Arc<[u8]>),
     /// A range of an extent. Splits and clones name ranges of their parent's extent.
-    Claimed { extent: Extent, offset: u64, len: u64 },
+    Claimed {
+        extent: Extent,
+        offset: u64,
+        len: u64,
+    },
 }
 
 impl Content {

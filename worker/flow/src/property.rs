@@ -41,7 +41,8 @@ impl Kind {
     pub(crate) fn accept(self, text: &str) -> Result<String, String> {
         let choose = |choices: &[(&str, &str)]| {
             let is = |name: &str| name.eq_ignore_ascii_case(text.trim());
-            let found = choices.iter().find(|choice| is(choice.0)).or_else(|| choices.iter().find(|choice| is(choice.1)));
+            let found =
+                choices.iter().find(|choice| is(choice.0)).or_else(|| choices.iter().find(|choice| is(choice.1)));
             found.map(|choice| choice.0.to_owned()).ok_or_else(|| {
                 let names = choices.iter().flat_map(|choice| [choice.0, choice.1]);
                 let hint = crate::closest(text, names).map(|name| format!("; did you mean '{name}'?"));

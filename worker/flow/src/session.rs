@@ -50,7 +50,12 @@ pub struct Session {
 
 /// For the engine.
 impl Session {
-    pub fn new(backend: Box<dyn Backend>, content: ContentAccess, relationships: Vec<String>, memory_limit: u64) -> Self {
+    pub fn new(
+        backend: Box<dyn Backend>,
+        content: ContentAccess,
+        relationships: Vec<String>,
+        memory_limit: u64,
+    ) -> Self {
         Self {
             backend,
             content,
@@ -74,7 +79,8 @@ impl Session {
     /// Gives what was gathered, and whether it may be committed.
     pub fn finish(&mut self, outcome: Result<()>) -> (Transaction, Result<()>) {
         self.windows.clear();
-        let lost = (std::mem::take(&mut self.open) > 0).then(|| "a FlowFile was neither transferred nor removed".into());
+        let lost =
+            (std::mem::take(&mut self.open) > 0).then(|| "a FlowFile was neither transferred nor removed".into());
         let misuse = self.misuse.take().or(lost).map(Fault::Passing);
         let fault = self.content.take_trouble().or(outcome.err()).or(misuse);
         (std::mem::take(&mut self.work), fault.map_or(Ok(()), Err))
@@ -196,7 +202,14 @@ impl Session {
     }
 
     #[inline]
-    fn make(&mut self, lineage_start: i64, attributes: Attributes, content: Content, input: Option<u32>, birth: Birth) -> FlowFile {
+    fn make(
+        &mut self,
+        lineage_start: i64,
+        attributes: Attributes,
+        content: Content,
+        input: Option<u32>,
+        birth: Birth,
+    ) -> FlowFile {
         self.open += 1;
         let snapshot = Snapshot { id: self.ids.next_id(), entry_date: self.now, lineage_start, attributes, content };
         FlowFile { snapshot, trail: Trail { input, birth, ..Trail::default() } }

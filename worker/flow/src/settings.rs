@@ -58,7 +58,13 @@ impl fmt::Debug for Value {
 }
 
 impl Value {
-    fn new(name: &str, raw: RawProperty, kind: Kind, scope: Scope, parameters: &dyn Parameters) -> Result<Self, String> {
+    fn new(
+        name: &str,
+        raw: RawProperty,
+        kind: Kind,
+        scope: Scope,
+        parameters: &dyn Parameters,
+    ) -> Result<Self, String> {
         let source = substitute_parameters(raw.text, parameters).map_err(|error| error.to_string())?;
         let mut expression = Expression::literal(&source);
         if scope != Scope::None {
@@ -219,7 +225,8 @@ impl Resolver<'_> {
         let Declaration { name: component, properties, dynamic_properties, .. } = *self.declaration;
         let mut given: Vec<Option<RawProperty>> = vec![None; properties.len()];
         for &raw in all {
-            let is_it = |name: &str| name == raw.name || dynamic_properties.is_none() && name.eq_ignore_ascii_case(raw.name);
+            let is_it =
+                |name: &str| name == raw.name || dynamic_properties.is_none() && name.eq_ignore_ascii_case(raw.name);
             if let Some(index) = properties.iter().position(|property| property.names().any(is_it)) {
                 if let Some(earlier) = given[index].replace(raw) {
                     self.report(raw.name, false, format!("it is already set as '{}'", earlier.name));

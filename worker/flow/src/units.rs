@@ -79,7 +79,9 @@ mod tests {
 
     #[test]
     fn durations_take_both_spellings() {
-        for (text, millis) in [("30 sec", 30_000), ("30s", 30_000), ("1h30m", 5_400_000), (" 1.5 Mins ", 90_000), ("0", 0)] {
+        for (text, millis) in
+            [("30 sec", 30_000), ("30s", 30_000), ("1h30m", 5_400_000), (" 1.5 Mins ", 90_000), ("0", 0)]
+        {
             assert_eq!(parse_duration(text), Ok(Duration::from_millis(millis)), "{text}");
         }
         for text in ["", "30", "sec", "-1 sec", "1 fortnight", "1,5 sec", "99999999 weeks"] {
@@ -89,7 +91,9 @@ mod tests {
 
     #[test]
     fn sizes_take_both_spellings() {
-        for (text, bytes) in [("1 GB", 1 << 30), ("1Gi", 1 << 30), ("1G", 1_000_000_000), ("0B", 0), ("1.5 kb", 1536), ("7", 7)] {
+        for (text, bytes) in
+            [("1 GB", 1 << 30), ("1Gi", 1 << 30), ("1G", 1_000_000_000), ("0B", 0), ("1.5 kb", 1536), ("7", 7)]
+        {
             assert_eq!(parse_size(text), Ok(bytes), "{text}");
         }
         for text in ["", "GB", "-1 GB", "100m", "1 GB 2", "1 é"] {
