@@ -1,78 +1,33 @@
-"""Runs a workload on Weir, on Benthos if it is on PATH, and on NiFi if NIFI_HOME is set, and checks each output.
-
-Weir syncs and records provenance, as by default. Figures compare only within one run.
-"""
+"""Weir's benchmarks. `starvation` and `reaction` need the test cluster: tests/cluster exec tests/bench NAME."""
 
 import argparse
-import json
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
-from benchmarks import engines
-from benchmarks.engines import Usage
-from benchmarks.workloads import WORKLOADS, Lines, Workload
-
-
-def release_build() -> Path:
-    command = ["cargo", "build", "--release", "-p", "weir", "--bin", "weir", "--message-format=json-render-diagnostics"]
-    built = subprocess.run(command, cwd=Path(__file__).parent, check=True, stdout=subprocess.PIPE, text=True)
-    return Path(next(filter(None, (json.loads(line).get("executable") for line in built.stdout.splitlines()))))
-
-
-def report(workload: Workload, count: int, runs: dict[str, list[Usage]]) -> None:
-    medians = {name: sorted(usages, key=lambda usage: usage.seconds)[len(usages) // 2] for name, usages in runs.items()}
-    print(f"\n`{workload.name}`: {count:,} {workload.unit} on {os.cpu_count()} cores; each engine's median run\n")
-    print(f"| Engine | Runs | {workload.unit}/s | Seconds | CPU seconds | Peak MiB | Weir's speed, as a multiple |")
-    print("|---|---|---|---|---|---|---|")
-    for name, usage in medians.items():
-        ratio = f"{usage.seconds / medians['weir'].seconds:.2f}" if "weir" in medians else ""
-        figures = (
-            f"{count / usage.seconds:,.0f} | {usage.seconds:.2f} | {usage.cpu_seconds:.2f} | {usage.peak_mib:,.0f}"
-        )
-        print(f"| {name} | {len(runs[name])} | {figures} | {ratio} |")
+from benchmarks import reaction, starvation, throughput
+from benchmarks.workloads import WORKLOADS
+from harness import kube
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tests/bench", description=__doc__)
-    parser.add_argument("workload", nargs="?", default="route", choices=WORKLOADS)
-    parser.add_argument("--count", type=int, help="the size of the input, instead of the workload's own")
-    parser.add_argument(
-        "--runs", type=int, default=3, help="runs of each engine, in turns (default: 3; NiFi runs once)"
-    )
-    parser.add_argument(
-        "--engines", nargs="+", default=["weir", "benthos", "nifi"], choices=["weir", "benthos", "nifi"]
-    )
-    parser.add_argument("--weir", type=Path, help="the binary to measure (default: a release build of this checkout)")
-    parser.add_argument("--folder", default="/var/tmp", help="where to work: a real disk (default: /var/tmp)")
+    commands = parser.add_subparsers(dest="name", required=True)
+    for name in WORKLOADS:
+        about = f"the throughput of flows/{name}.yaml, beside Benthos and NiFi"
+        throughput.add_arguments(commands.add_parser(name, help=about, description=throughput.__doc__))
+    isolation = commands.add_parser("starvation", help="a light flow beside a load", description=starvation.__doc__)
+    isolation.add_argument("--seconds", type=int, default=30, help="the length of each scenario (default: 30)")
+    commands.add_parser("reaction", help=reaction.__doc__)
     args = parser.parse_args()
-    workload = WORKLOADS[args.workload]
-    count = args.count or workload.count
-    chosen = engines.available(workload, args.weir.resolve if args.weir else release_build, args.engines)
-    for name in sorted(set(args.engines) - set(chosen)):
-        print(f"{name}: skipped, since it was not found", file=sys.stderr)
 
-    runs: dict[str, list[Usage]] = {name: [] for name in chosen}
-    with tempfile.TemporaryDirectory(prefix="weir-bench-", dir=args.folder) as work:
-        source, folder = Path(work, "input").resolve(), Path(work, "run").resolve()
-        source.mkdir()
-        expected = workload.generate(source, count)
-        for turn in range(args.runs):
-            for name, engine in chosen.items():
-                if name == "nifi" and turn > 0:
-                    continue
-                shutil.copytree(source, folder / "in")
-                os.sync()
-                usage = engine(workload, folder)
-                if (found := Lines.found_in(folder / "out")) != expected:
-                    raise SystemExit(f"{name} wrote other lines than the expected: {found}, against {expected}")
-                print(f"{name}: right output in {usage.seconds:.2f} s", file=sys.stderr)
-                runs[name].append(usage)
-                shutil.rmtree(folder)
-    report(workload, count, runs)
+    if args.name in WORKLOADS:
+        throughput.main(WORKLOADS[args.name], args)
+        return
+    if not kube.ON_THE_NODE:
+        parser.error(f"run it in the test cluster: tests/cluster exec tests/bench {args.name}")
+    with kube.connect() as cluster:
+        if args.name == "starvation":
+            starvation.main(cluster, args.seconds)
+        else:
+            reaction.main(cluster)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,67 @@
+"""How soon the operator acts, and what idle groups cost it."""
+
+import statistics
+import time
+from collections.abc import Callable
+
+from harness import idle
+from harness.flows import Output, held, link, processor, send, sink, source
+from harness.kube import Cluster, Json, Namespace, until
+
+RUNS = 5
+
+
+def stamping(folder: str) -> list[Json]:
+    stamp = processor("merge", "UpdateAttribute", {"filename": "${now():toNumber()}"})
+    return [stamp, processor("write", "PutFile", {"Directory": f"/out/{folder}"})]
+
+
+def arrival(output: Output, folder: str, count: int = 1) -> float:
+    """When the folder's latest FlowFile reached the group's first processor, by the worker's own stamp."""
+
+    def stamps() -> list[str]:
+        return output.shell(f"ls /out/{folder} 2>/dev/null; true").split()
+
+    until("a FlowFile", lambda: len(stamps()) >= count, every=1)
+    return max(map(int, stamps())) / 1000
+
+
+def wake(cluster: Cluster, space: Namespace, output: Output, run: int) -> float:
+    space.apply(sink(stamping("wake"), scaling={"minReplicas": 0, "maxReplicas": 1, "idleTimeout": "2s"}))
+    space.await_ready("sink")
+    space.await_released("sink")
+    started = time.time()
+    send(space, [run])
+    return arrival(output, "wake", run + 1) - started
+
+
+def change(cluster: Cluster, space: Namespace, output: Output, run: int) -> float:
+    space.apply(held())
+    space.await_ready("sink")
+    space.await_condition("sink", "Progressing", "False")
+    send(space, [run])
+    space.await_queued("sink", 1)
+    started = time.time()
+    space.apply(sink(stamping(f"change-{run}")))
+    return arrival(output, f"change-{run}") - started
+
+
+MEASURES: dict[str, Callable[[Cluster, Namespace, Output, int], float]] = {
+    "From a post to its FlowFile in a group that was at zero": wake,
+    "From `kubectl apply` to the changed processor's first FlowFile": change,
+}
+
+
+def main(cluster: Cluster) -> None:
+    print(f"| Seconds, over {RUNS} runs | Median | Longest |\n|---|---|---|")
+    for name, measure in MEASURES.items():
+        with cluster.namespace() as space:
+            output = Output(space, cluster.image)
+            space.apply(source(), link())
+            space.await_ready("source")
+            seconds = [measure(cluster, space, output, run) for run in range(RUNS)]
+        print(f"| {name} | {statistics.median(seconds):.2f} | {max(seconds):.2f} |", flush=True)
+        until("the flows to go", lambda: not space.all("pods"))
+    with cluster.namespace() as space:
+        idle.create(space, 500)
+        print(f"\nThe operator's peak memory with 500 groups at zero: {idle.operator_peak_mib(cluster):.0f} MiB")

@@ -1,0 +1,52 @@
+import os
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import NoReturn
+
+import pytest
+
+from harness.flows import Output
+from harness.kube import Cluster, Namespace, connect
+
+
+def unavailable(reason: str) -> NoReturn:
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def weir() -> Path:
+    if "WEIR_BIN_DIR" not in os.environ:
+        unavailable("WEIR_BIN_DIR does not name the folder of a built weir")
+    return Path(os.environ["WEIR_BIN_DIR"], "weir").resolve()
+
+
+@pytest.fixture(scope="session")
+def cluster() -> Iterator[Cluster]:
+    if not os.environ.get("WEIR_TEST_KUBECONFIG"):
+        unavailable(f"{os.environ.get('WEIR_NO_CLUSTER', 'no test cluster')}, and WEIR_TEST_KUBECONFIG is not set")
+    with connect() as connected:
+        yield connected
+
+
+@pytest.fixture
+def space(cluster: Cluster) -> Iterator[Namespace]:
+    with cluster.namespace() as made:
+        yield made
+
+
+@pytest.fixture
+def output(cluster: Cluster, space: Namespace) -> Output:
+    return Output(space, cluster.image)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Function) -> Generator[None, None, None]:
+    try:
+        return (yield)
+    except Exception:
+        space, cluster = item.funcargs.get("space"), item.funcargs.get("cluster")
+        if isinstance(space, Namespace) and isinstance(cluster, Cluster):
+            item.add_report_section("call", "cluster", f"{space.describe()}\n{cluster.system.describe()}")
+        raise
