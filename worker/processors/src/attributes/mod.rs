@@ -1,0 +1,3 @@
+//! Processors that read and write attributes.
+
+pub mod update_attribute;

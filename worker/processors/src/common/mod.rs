@@ -1,0 +1,54 @@
+//! What many processors share.
+
+mod evaluated;
+pub mod splitter;
+
+pub use evaluated::Evaluated;
+use weir_expression::java::regex::Regex;
+use weir_flow::{Fault, FlowFile, Kind, Relationship, Result, Session, SmolStr};
+
+pub const SUCCESS: Relationship = Relationship::new("success", "FlowFiles that were processed.");
+pub const FAILURE: Relationship = Relationship::new("failure", "FlowFiles that could not be processed, unchanged.");
+pub const ORIGINAL: Relationship = Relationship::new("original", "The FlowFiles that the output was made from.");
+pub const MATCHED: Relationship = Relationship::new("matched", "FlowFiles that match.");
+pub const UNMATCHED: Relationship = Relationship::new("unmatched", "FlowFiles that do not match.");
+
+pub const REGEX: Kind =
+    Kind::Checked("regular expression", |text| Regex::new(text).map(drop).map_err(|error| error.to_string()));
+
+pub const FILENAME: &str = "filename";
+pub const MIME_TYPE: &str = "mime.type";
+pub const PATH: &str = "path";
+
+/// An attribute's name, without a copy.
+pub const fn key(name: &'static str) -> SmolStr {
+    SmolStr::new_static(name)
+}
+
+/// A number as an attribute's value, without the formatting machinery.
+#[inline]
+pub fn number(value: impl itoa::Integer) -> SmolStr {
+    SmolStr::new(itoa::Buffer::new().format(value))
+}
+
+/// Like [`Session::for_each`], for a processor that has no failure relationship: bad data stays queued, penalized.
+pub fn for_each_or_retry<R: AsRef<str>>(
+    session: &mut Session,
+    mut work: impl FnMut(&mut Session, &mut FlowFile) -> Result<R>,
+) -> Result<()> {
+    for mut flowfile in session.batch()? {
+        match work(session, &mut flowfile) {
+            Ok(relationship) => session.transfer(flowfile, relationship),
+            Err(fault) => session.retry_later(flowfile, data_cause(fault)?),
+        }
+    }
+    Ok(())
+}
+
+/// The cause of bad data. Any other fault is passed on.
+pub fn data_cause(fault: Fault) -> Result<String> {
+    match fault {
+        Fault::Data(cause) => Ok(cause),
+        other => Err(other),
+    }
+}
