@@ -5,13 +5,11 @@
 
 mod error;
 mod expression;
-#[allow(dead_code)]
 mod functions;
 pub mod java;
 mod parameters;
 mod syntax;
 mod tree;
-#[allow(dead_code)]
 mod value;
 mod variables;
 

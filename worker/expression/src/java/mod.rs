@@ -1,7 +1,10 @@
 //! The Java dialects that NiFi flows are written in, each implemented once for the whole of Weir.
 
+pub mod charset;
 pub mod date;
 pub mod digest;
+pub mod json;
+pub mod json_path;
 pub mod number;
 pub mod regex;
 pub mod string;

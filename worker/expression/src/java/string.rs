@@ -62,3 +62,32 @@ pub fn sort_as_hash_set<T: AsRef<str>>(names: &mut Vec<T>) {
         (hash ^ (hash >> 16)) as usize % buckets
     });
 }
+
+/// Resolves the backslash escapes of JSON. Before any other character, the backslash is dropped.
+/// `None` when four hexadecimal digits do not follow a `\u`.
+pub fn unescape(text: &str) -> Option<String> {
+    let mut out = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(at) = rest.find('\\') {
+        out.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let mut units = Vec::new();
+        while let Some(digits) = rest.strip_prefix("\\u") {
+            units.push(u16::from_str_radix(digits.get(..4)?, 16).ok()?);
+            rest = &digits[4..];
+        }
+        out.push_str(&from_utf16(units));
+        if let Some(mut chars) = rest.strip_prefix('\\').map(str::chars) {
+            out.extend(chars.next().map(|c| match c {
+                'b' => '\u{8}',
+                'f' => '\u{c}',
+                'n' => '\n',
+                'r' => '\r',
+                't' => '\t',
+                other => other,
+            }));
+            rest = chars.as_str();
+        }
+    }
+    Some(out + rest)
+}
