@@ -44,9 +44,7 @@ spec:
             description: The two ports, and the queue between them.
             properties:
               backPressure:
-                description: >-
-                  The sender is held back while either threshold is reached. NATS reserves `size`
-                  up front.
+                description: "The sender is held back while either threshold is reached. NATS reserves `size` up front. Default size: 64Mi."
                 properties:
                   count:
                     description: A number of FlowFiles.
@@ -80,6 +78,9 @@ spec:
                 - group
                 - port
                 type: object
+                x-kubernetes-validations:
+                - message: "the ends cannot change: make another PortConnection, and delete this one"
+                  rule: self == oldSelf
               largeContent:
                 description: |-
                   A bucket that carries large content. Default: it crosses NATS in chunks. Each end reads the credentials from
@@ -143,6 +144,9 @@ spec:
                 - group
                 - port
                 type: object
+                x-kubernetes-validations:
+                - message: "the ends cannot change: make another PortConnection, and delete this one"
+                  rule: self == oldSelf
             required:
             - from
             - to

@@ -647,17 +647,17 @@ spec:
                       description: Where the console draws it.
                       nullable: true
                       properties:
-                        x:
-                          description: Distance to the right.
+                        left:
+                          description: NiFi's x.
                           format: double
                           type: number
-                        "y":
-                          description: Distance down.
+                        top:
+                          description: NiFi's y.
                           format: double
                           type: number
                       required:
-                      - x
-                      - "y"
+                      - left
+                      - top
                       type: object
                   required:
                   - name
@@ -708,17 +708,17 @@ spec:
                       description: Where the console draws it.
                       nullable: true
                       properties:
-                        x:
-                          description: Distance to the right.
+                        left:
+                          description: NiFi's x.
                           format: double
                           type: number
-                        "y":
-                          description: Distance down.
+                        top:
+                          description: NiFi's y.
                           format: double
                           type: number
                       required:
-                      - x
-                      - "y"
+                      - left
+                      - top
                       type: object
                     state:
                       description: Running (the default), Stopped or Disabled, for everything in it.
@@ -775,17 +775,17 @@ spec:
                       description: Where the console draws it.
                       nullable: true
                       properties:
-                        x:
-                          description: Distance to the right.
+                        left:
+                          description: NiFi's x.
                           format: double
                           type: number
-                        "y":
-                          description: Distance down.
+                        top:
+                          description: NiFi's y.
                           format: double
                           type: number
                       required:
-                      - x
-                      - "y"
+                      - left
+                      - top
                       type: object
                     state:
                       description: Running (the default), Stopped or Disabled.
@@ -819,17 +819,17 @@ spec:
                       description: Where the console draws it.
                       nullable: true
                       properties:
-                        x:
-                          description: Distance to the right.
+                        left:
+                          description: NiFi's x.
                           format: double
                           type: number
-                        "y":
-                          description: Distance down.
+                        top:
+                          description: NiFi's y.
                           format: double
                           type: number
                       required:
-                      - x
-                      - "y"
+                      - left
+                      - top
                       type: object
                     text:
                       description: What it says.
@@ -883,17 +883,17 @@ spec:
                       description: Where the console draws it.
                       nullable: true
                       properties:
-                        x:
-                          description: Distance to the right.
+                        left:
+                          description: NiFi's x.
                           format: double
                           type: number
-                        "y":
-                          description: Distance down.
+                        top:
+                          description: NiFi's y.
                           format: double
                           type: number
                       required:
-                      - x
-                      - "y"
+                      - left
+                      - top
                       type: object
                     state:
                       description: Running (the default), Stopped or Disabled.
@@ -997,17 +997,17 @@ spec:
                       description: Where the console draws it.
                       nullable: true
                       properties:
-                        x:
-                          description: Distance to the right.
+                        left:
+                          description: NiFi's x.
                           format: double
                           type: number
-                        "y":
-                          description: Distance down.
+                        top:
+                          description: NiFi's y.
                           format: double
                           type: number
                       required:
-                      - x
-                      - "y"
+                      - left
+                      - top
                       type: object
                     properties:
                       additionalProperties:
@@ -1200,7 +1200,7 @@ spec:
                         type: object
                     type: object
                   size:
-                    description: "The size of each replica's volume. It can grow but not shrink. Default: 1Gi."
+                    description: "The size of each replica's volume. It can grow but not shrink. Default: 2Gi."
                     nullable: true
                     x-kubernetes-int-or-string: true
                   storageClassName:
@@ -2321,6 +2321,11 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - message: >-
+            the name must start with a letter and have at most 45 lower-case letters,
+            digits and hyphens
+          rule: self.metadata.name.matches('^[a-z]([-a-z0-9]{0,43}[a-z0-9])?$')
     served: true
     storage: true
     subresources:

@@ -109,8 +109,9 @@ pub enum OutboundPolicy {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Position {
-    /// Distance to the right.
-    pub x: f64,
-    /// Distance down.
-    pub y: f64,
+    /// NiFi's x.
+    pub left: f64,
+    /// NiFi's y.
+    // Not `y`, which kubectl reads as the boolean true.
+    pub top: f64,
 }

@@ -3,6 +3,8 @@
 //! Doc comments on these types are what `kubectl explain` prints. After changing one, regenerate the YAML beside this
 //! crate with `WEIR_UPDATE=1 cargo test -p weir-crds`.
 
+#![expect(clippy::duplicated_attributes, reason = "it takes two printer columns of one type for a repeat")]
+
 mod connection;
 mod controller_service;
 mod layout;

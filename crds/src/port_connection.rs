@@ -4,7 +4,7 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{BackPressure, Bucket, LoadBalancing, PortConnectionStatus, is_default};
+use crate::{BackPressure, Bucket, LoadBalancing, PortConnectionStatus, is_default, schema::rule};
 
 /// The two ports, and the queue between them.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -24,7 +24,7 @@ pub struct PortConnectionSpec {
     pub from: PortRef,
     /// The input port that receives.
     pub to: PortRef,
-    /// The sender is held back while either threshold is reached. NATS reserves `size` up front.
+    /// The sender is held back while either threshold is reached. NATS reserves `size` up front. Default size: 64Mi.
     #[serde(default, skip_serializing_if = "is_default")]
     pub back_pressure: BackPressure,
     /// FlowFiles older than this are dropped. Default: never.
@@ -41,6 +41,7 @@ pub struct PortConnectionSpec {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(transform = rule("self == oldSelf", "the ends cannot change: make another PortConnection, and delete this one"))]
 pub struct PortRef {
     /// The ProcessGroup's name.
     pub group: String,

@@ -25,6 +25,8 @@ use crate::{
 )]
 #[kube(doc = "A dataflow with worker pods, limits and volumes of its own.")]
 #[kube(status = "ProcessGroupStatus", derive = "PartialEq", derive = "Default")]
+#[kube(validation = Rule::new("self.metadata.name.matches('^[a-z]([-a-z0-9]{0,43}[a-z0-9])?$')")
+    .message("the name must start with a letter and have at most 45 lower-case letters, digits and hyphens"))]
 #[kube(scale(
     spec_replicas_path = ".spec.replicas",
     status_replicas_path = ".status.replicas",

@@ -9,7 +9,7 @@ use crate::{Size, is_default};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Repositories {
-    /// The size of each replica's volume. It can grow but not shrink. Default: 1Gi.
+    /// The size of each replica's volume. It can grow but not shrink. Default: 2Gi.
     #[serde(default, skip_serializing_if = "is_default")]
     pub size: Option<Size>,
     /// The volume's StorageClass. Default: the cluster's.
