@@ -3,6 +3,7 @@
 
 mod attributes;
 pub mod common;
+mod json;
 mod routing;
 mod splitting;
 
@@ -14,6 +15,8 @@ pub fn all() -> &'static [&'static Declaration] {
 
 static ALL: &[&Declaration] = &[
     &attributes::update_attribute::DECLARATION,
+    &json::evaluate_json_path::DECLARATION,
+    &json::split_json::DECLARATION,
     &routing::duplicate_flowfile::DECLARATION,
     &routing::route_on_attribute::DECLARATION,
     &splitting::segment_content::DECLARATION,

@@ -45,6 +45,15 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Like [`elements`](Self::elements), one at a time.
+    pub fn into_elements(self) -> Option<Box<dyn Iterator<Item = Json<'a>> + 'a>> {
+        match self {
+            Self::Container(node) if node.is_array() => Some(Box::new(node.elements().map(Node::value))),
+            Self::List(elements) => Some(Box::new(elements.into_iter())),
+            _ => None,
+        }
+    }
+
     /// The members, if this is an object.
     pub fn members(&self) -> Option<Vec<(Cow<'a, str>, Json<'a>)>> {
         match self {

@@ -28,8 +28,8 @@ pub(super) struct Token {
     pub end: u32,
 }
 
-/// Keep one for many documents: it reuses its memory, which is at most six times the document's size.
-#[derive(Debug, Default)]
+/// Keep one for many documents: it reuses its memory.
+#[derive(Debug, Default, Clone)]
 pub struct Parser {
     tape: Vec<Token>,
     max_string_length: Option<usize>,
@@ -50,6 +50,12 @@ impl Parser {
         Self { refuses_trailing_text: true, ..self }
     }
 
+    /// An upper bound on the memory that parsing these bytes takes, in bytes. It is at most 12 for each of them.
+    pub fn memory_needed(bytes: &[u8]) -> u64 {
+        let tokens = 1 + bytes.iter().filter(|byte| matches!(byte, b',' | b':' | b'[' | b'{')).count();
+        (tokens * size_of::<Token>()) as u64
+    }
+
     /// Checks the first value in the text, and returns it. A byte order mark is skipped.
     pub fn parse<'a>(&'a mut self, text: &'a str) -> Result<Node<'a>, Error> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
@@ -57,6 +63,7 @@ impl Parser {
             return Err(Error::new("the JSON document is larger than 4 GiB"));
         }
         self.tape.clear();
+        self.tape.shrink_to(1 << 14);
         let scanned = scan(text.as_bytes(), &mut self.tape).and_then(|end| match skip_spaces(text.as_bytes(), end) {
             (at, _) if self.refuses_trailing_text && at < text.len() => Err(("nothing after the first value", at)),
             _ => Ok(()),
