@@ -211,6 +211,12 @@ spec:
                 format: uint64
                 minimum: 0.0
                 type: integer
+              reservedBytes:
+                default: 0
+                description: What the stream reserves on NATS.
+                format: uint64
+                minimum: 0.0
+                type: integer
               sentPerSecond:
                 default: 0
                 description: FlowFiles sent in a second, lately.

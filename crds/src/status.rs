@@ -75,6 +75,8 @@ pub struct PortConnectionStatus {
     /// The JetStream stream that holds the queue.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stream: String,
+    /// What the stream reserves on NATS.
+    pub reserved_bytes: u64,
     /// The FlowFiles that wait.
     pub queued_count: u64,
     /// The bytes that they take in the stream.

@@ -1,0 +1,11 @@
+//! Every component that Weir has. The worker and the operator's webhook share this list, so they accept the same flows.
+
+use weir_flow::Catalogue;
+
+pub fn catalogue() -> Catalogue {
+    #[rustfmt::skip]
+    let crates = [
+        weir_processors::all(),
+    ];
+    crates.into_iter().flatten().copied().collect()
+}
