@@ -52,11 +52,20 @@ pub struct Encoder {
     /// By address. Each entry keeps its layer alive, so that the address cannot come to mean another.
     layers: HashMap<usize, (u64, Arc<Layer>)>,
     inline: HashMap<usize, (u64, Arc<[u8]>)>,
+    /// Attributes in all of `layers`.
+    entries: usize,
 }
 
 impl Encoder {
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// About how many bytes of memory the run takes and keeps alive.
+    #[inline]
+    pub fn weight(&self) -> usize {
+        let parts = self.names.len() + self.inline.len() + self.entries;
+        2 * self.bytes.len() + self.layers.len() * size_of::<Layer>() + parts * size_of::<SmolStr>()
     }
 
     /// Begins a new run, keeping the allocations.
@@ -66,6 +75,7 @@ impl Encoder {
         self.names.clear();
         self.layers.clear();
         self.inline.clear();
+        self.entries = 0;
     }
 
     #[inline]
@@ -135,6 +145,7 @@ impl Encoder {
             Entry::Vacant(place) => place.insert((next, layer.clone())),
         };
         self.number(NEW);
+        self.entries += layer.entries.len();
         self.attributes(&layer.parent);
         self.number(layer.entries.len() as u64);
         for (key, value) in &layer.entries {
