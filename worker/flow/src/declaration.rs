@@ -68,6 +68,8 @@ pub struct Declaration {
     pub role: Role,
     pub properties: &'static [Property],
     pub dynamic_properties: Option<DynamicProperties>,
+    /// Dynamic properties may hold a Secret's value: it reaches no attribute and no content.
+    pub sensitive_dynamic_properties: bool,
     /// Whether it reads the `advanced` field.
     pub advanced: bool,
     pub relationships: &'static [Relationship],
@@ -111,6 +113,7 @@ impl Declaration {
             role,
             properties: &[],
             dynamic_properties: None,
+            sensitive_dynamic_properties: false,
             advanced: false,
             relationships: &[],
             dynamic_relationships: None,

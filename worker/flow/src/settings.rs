@@ -133,7 +133,7 @@ pub struct Settings {
 
 impl Settings {
     /// Matches, checks and completes what the user wrote, and reports every problem. The settings are whole only
-    /// if each problem is a warning. `advanced` arrives with its parameters filled in.
+    /// if each problem is a warning. `advanced` arrives as written, with the values that it uses under `parameters`.
     pub fn resolve(
         declaration: &Declaration,
         raw: &[RawProperty],
