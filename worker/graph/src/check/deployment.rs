@@ -1,0 +1,67 @@
+//! Whether a ProcessGroup can be given the pods and volumes that it asks for. The CRD's own rules are repeated here,
+//! so that files get the same answer as a cluster.
+
+use std::collections::HashMap;
+
+use weir_crds::{ProcessGroup, Scaling, Size};
+use weir_flow::plan::{Plan, RunState};
+use weir_flow::units::{parse_duration, parse_size};
+
+use crate::manifests::Named;
+use crate::problem::Place;
+use crate::{Kind, Problem, listening_port};
+
+/// Leaves room for the suffixes of a StatefulSet's name and its revision label.
+const MAX_NAME: usize = 45;
+
+pub fn check(group: &ProcessGroup, plan: &Plan, problems: &mut Vec<Problem>) {
+    let root = Place::root(Kind::ProcessGroup, &group.metadata);
+    let (place, spec) = (root.at("spec"), &group.spec);
+    if !super::is_dns_label(group.name()) || group.name().len() > MAX_NAME {
+        let message = format!("its name must be lower-case letters, digits and '-', up to {MAX_NAME} of them");
+        problems.push(root.at("metadata").at("name").error(message));
+    }
+    if spec.processors.is_empty() && spec.input_ports.is_empty() && spec.output_ports.is_empty() {
+        problems.push(place.at("processors").error("it needs a processor or a port"));
+    }
+    if spec.run_id.is_some() && !spec.run_to_completion {
+        problems.push(place.at("runId").error("runId needs runToCompletion: true"));
+    }
+    place.parse("streamQuota", spec.stream_quota.as_ref().map(Size::as_str), parse_size, problems);
+    super::bucket(&place.at("repositories").at("archive"), spec.repositories.archive.as_ref(), problems);
+    if let Some(scaling) = &spec.scaling {
+        check_scaling(&place.at("scaling"), scaling, problems);
+    }
+    check_listeners(&place, group, plan, problems);
+}
+
+fn check_scaling(place: &Place, scaling: &Scaling, problems: &mut Vec<Problem>) {
+    if scaling.min_replicas > scaling.max_replicas {
+        problems.push(place.at("minReplicas").error("minReplicas must not exceed maxReplicas"));
+    }
+    for (field, text) in [
+        ("idleTimeout", &scaling.idle_timeout),
+        ("scaleUpDelay", &scaling.scale_up_delay),
+        ("scaleDownDelay", &scaling.scale_down_delay),
+    ] {
+        place.parse(field, text.as_deref(), parse_duration, problems);
+    }
+}
+
+fn check_listeners(place: &Place, group: &ProcessGroup, plan: &Plan, problems: &mut Vec<Problem>) {
+    let mut taken = HashMap::new();
+    // A plan's nodes begin with the processors, in their order.
+    for (index, node) in plan.nodes.iter().enumerate().filter(|(_, node)| node.state == RunState::Running) {
+        let Some(port) = listening_port(node) else { continue };
+        let place = place.entry("processors", index, "processor", &node.name);
+        if let Some(other) = taken.insert(port, &node.name).filter(|_| port != 0) {
+            problems.push(place.error(format!("'{other}' already listens on port {port}")));
+        }
+        if group.spec.scaling.as_ref().is_some_and(|scaling| scaling.min_replicas == 0) {
+            problems.push(place.error("nothing could wake a listener, so scaling.minReplicas must be at least 1"));
+        }
+        if group.spec.run_to_completion {
+            problems.push(place.error("a listener is never exhausted, so the group cannot run to completion"));
+        }
+    }
+}

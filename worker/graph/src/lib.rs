@@ -1,0 +1,16 @@
+//! From manifests to plans. [`Loaded`] reads files and checks their shape; [`Planner`] checks what resources mean,
+//! wherever they came from, and turns each ProcessGroup into the plan that the engine runs. Both report every problem
+//! that they can find, not only the first.
+
+mod check;
+mod load;
+mod manifests;
+mod plan;
+mod planner;
+mod problem;
+
+pub use load::{Diagnostic, Loaded, Position, is_manifest};
+pub use manifests::Manifests;
+pub use plan::listening_port;
+pub use planner::{Planned, Planner, SecretValues, Uses};
+pub use problem::{Kind, Problem, ResourceId, Severity, hint};
