@@ -19,6 +19,7 @@ operator:
   replicas: 1
   # How many running groups move to a new release at once.
   maxConcurrentUpgrades: 3
+  logLevel: info
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 256Mi}

@@ -2,30 +2,26 @@
 
 import json
 import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
 
 from conftest import unavailable
-from harness.kube import CHART, Json, Refused
+from harness.kube import CHART, Json, Refused, run
 
 EVERYTHING = ["nats.replicas=3", "operator.replicas=2", "monitoring.namespace=monitoring"]
 EVERYTHING += [f"monitoring.{option}=true" for option in ("podMonitor", "alerts", "dashboard")]
 
 
-def run(*command: str | Path, stdin: str = "") -> str:
-    if not shutil.which(command[0]):
-        unavailable(f"{command[0]} is not on PATH")
-    done = subprocess.run(command, input=stdin, capture_output=True, text=True)
-    if done.returncode:
-        raise Refused(done.stderr)
-    return done.stdout
+@pytest.fixture(autouse=True)
+def programs() -> None:
+    for program in ("helm", "lua5.1"):
+        if not shutil.which(program):
+            unavailable(f"{program} is not on PATH")
 
 
 def render(*settings: str) -> list[Json]:
-    printed = run("helm", "template", "weir", CHART, "--namespace=weir", *(f"--set={each}" for each in settings))
+    printed = run(["helm", "template", "weir", CHART, "--namespace=weir", *(f"--set={each}" for each in settings)])
     return list(filter(None, yaml.safe_load_all(printed)))
 
 
@@ -103,4 +99,4 @@ def test_argo_cds_health_check(seen: int, conditions: dict[str, str], health: st
     given = (
         f"obj = {{metadata = {{generation = 2}}, status = {{observedGeneration = {seen}, conditions = {{{listed}}}}}}}"
     )
-    assert run("lua5.1", "-", stdin=f"{given}\nprint((function() {check} end)().status)").strip() == health
+    assert run(["lua5.1", "-"], f"{given}\nprint((function() {check} end)().status)").strip() == health

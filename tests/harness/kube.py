@@ -6,7 +6,7 @@ import re
 import secrets
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -34,11 +34,23 @@ def until(what: str, condition: Callable[[], T | None], seconds: float = 180, ev
 
 
 class Refused(Exception):
-    """A kubectl command failed; holds what it printed."""
+    """A command failed; holds what it printed."""
+
+
+def run(command: Sequence[str | Path], stdin: str | None = None) -> str:
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=600)
+    if done.returncode:
+        raise Refused(done.stderr)
+    return done.stdout
+
+
+def kubeconfig() -> str:
+    """An empty name would mean the user's default context."""
+    return f"--kubeconfig={Path(os.environ['WEIR_TEST_KUBECONFIG']).resolve()}"
 
 
 def kubectl(*arguments: str | Path) -> list[str]:
-    return ["kubectl", f"--kubeconfig={os.environ['WEIR_TEST_KUBECONFIG']}", *map(str, arguments)]
+    return ["kubectl", kubeconfig(), *map(str, arguments)]
 
 
 class Namespace:
@@ -50,11 +62,10 @@ class Namespace:
         self.http.trust_env = False
 
     def kubectl(self, *arguments: str | Path, stdin: str | None = None) -> str:
-        command = kubectl(f"--namespace={self.name}", *arguments)
-        done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=600)
-        if done.returncode:
-            raise Refused(done.stderr)
-        return done.stdout
+        return run(kubectl(f"--namespace={self.name}", *arguments), stdin)
+
+    def helm(self, *arguments: str | Path, stdin: str | None = None) -> str:
+        return run(["helm", kubeconfig(), f"--namespace={self.name}", *arguments], stdin)
 
     def apply(self, *objects: Json) -> None:
         self.kubectl("apply", "-f-", stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}))
@@ -151,6 +162,7 @@ class Cluster:
         if not found:
             raise RuntimeError("Weir is not installed in the cluster that WEIR_TEST_KUBECONFIG names")
         self.system = Namespace(proxy, found[0]["metadata"]["namespace"])
+        self.release: str = found[0]["metadata"]["labels"]["app.kubernetes.io/instance"]
         self.image: str = found[0]["spec"]["template"]["spec"]["containers"][0]["image"]
 
     def operator(self) -> Json:
@@ -176,10 +188,10 @@ class Cluster:
         until("a new operator", lambda: self.operator()["status"]["containerStatuses"][0]["containerID"] != old)
         self.await_webhook()
 
-    def await_webhook(self) -> None:
+    def await_webhook(self, namespace: str = "default") -> None:
         """A ready pod is in its Service a moment later."""
         probe = {"apiVersion": "weir.dev/v1alpha1", "kind": "ParameterContext", "metadata": {"generateName": "probe-"}}
-        url = f"{self.proxy}/{WEIR}/namespaces/default/parametercontexts?dryRun=All"
+        url = f"{self.proxy}/{WEIR}/namespaces/{namespace}/parametercontexts?dryRun=All"
         until("the webhook", lambda: self.default.http.post(url, json=probe | {"spec": {}}, timeout=60).ok)
 
     @contextmanager

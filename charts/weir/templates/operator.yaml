@@ -6,6 +6,7 @@
   "WEIR_WORKER_IMAGE_PULL_POLICY" .Values.image.pullPolicy
   "WEIR_WATCH_NAMESPACES" (join "," .Values.watchNamespaces)
   "WEIR_MAX_CONCURRENT_UPGRADES" .Values.operator.maxConcurrentUpgrades
+  "WEIR_LOG" .Values.operator.logLevel
   "WEIR_METRICS_NAMESPACE" .Values.monitoring.namespace
   "OTEL_EXPORTER_OTLP_ENDPOINT" .Values.monitoring.otlpEndpoint }}
 {{- if $external.url }}
@@ -60,4 +61,6 @@ spec:
           livenessProbe: {httpGet: {path: /healthz, port: metrics}, timeoutSeconds: 5, failureThreshold: 6}
           resources: {{ toJson .Values.operator.resources }}
           securityContext: {{ include "weir.containerSecurity" . }}
+          volumeMounts: [{name: tmp, mountPath: /tmp}]
+      volumes: [{name: tmp, emptyDir: {medium: Memory, sizeLimit: 8Mi}}]
 {{- include "weir.disruptionBudget" $operator }}
