@@ -1,0 +1,132 @@
+//! Copying the survivors out of claims and segments that are mostly dead, so that disk use follows queued bytes.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use weir_flow::content::{Extent, Pin};
+use weir_flow::transaction::Items;
+use weir_flow::{Content, Fault, Result};
+
+use crate::Repository;
+use crate::page::Resident;
+use crate::volume::Room;
+
+/// The files to empty, sparsest first, so that the rest take at most 1.2 times their live bytes plus the slack.
+/// Each file is its number, its size and its live bytes.
+fn victims(mut files: Vec<(u64, u64, u64)>, slack: u64) -> Vec<(u64, u64)> {
+    let excess = |&(_, size, live): &(u64, u64, u64)| size as i64 - (live.min(size) + live.min(size) / 5) as i64;
+    let mut total: i64 = files.iter().map(excess).sum();
+    files.sort_by(|a, b| (a.2 as f64 / a.1 as f64).total_cmp(&(b.2 as f64 / b.1 as f64)).then(a.0.cmp(&b.0)));
+    let chosen = files.into_iter().take_while(|file| {
+        let is_over = total > slack as i64;
+        total -= excess(file);
+        is_over
+    });
+    chosen.map(|(number, _, live)| (number, live)).collect()
+}
+
+/// Content that was copied in this step, so that clones stay clones.
+#[derive(Default)]
+struct Copies {
+    done: HashMap<(Extent, u64, u64), Content>,
+    pins: Vec<Pin>,
+    bytes: u64,
+}
+
+impl Repository {
+    /// Whether the files take more than the promise allows.
+    pub fn is_wasteful(&self) -> bool {
+        let (claims, segments) = self.choose_victims(&self.log.lock());
+        !claims.is_empty() || !segments.is_empty()
+    }
+
+    /// Does a bounded step of copying, and tells whether there was any to do. The next sweep frees what it emptied.
+    pub fn reclaim(&self) -> Result<bool> {
+        let log = self.log.lock();
+        let (claims, segments) = self.choose_victims(&log);
+        let store = self.store.lock();
+        let affected = store.pages.iter().filter(|(_, page)| {
+            let in_segment = segments.contains(&page.summary.location.segment)
+                && page.resident.as_ref().is_none_or(|resident| resident.cached_at.is_some());
+            in_segment || page.summary.claims.iter().any(|claim| claims.contains(&claim.0))
+        });
+        let mut ids: Vec<u64> = affected.map(|(id, _)| *id).collect();
+        drop(store);
+        ids.sort_unstable();
+
+        let (mut copies, mut moved) = (Copies::default(), false);
+        for id in ids {
+            match self.rewrite(id, &claims, &mut copies) {
+                Ok(rewritten) => moved |= rewritten,
+                // It is reported, and set aside, when its turn comes.
+                Err(Fault::Damaged(_)) => {}
+                Err(fault) => return Err(fault),
+            }
+            if copies.bytes + self.store.lock().unwritten > self.volume.tuning.memory / 4 && moved {
+                break;
+            }
+        }
+        Ok(moved)
+    }
+
+    fn choose_victims(&self, log: &crate::log::Log) -> (HashSet<u64>, HashSet<u64>) {
+        let census = self.store.lock().census();
+        let with_live =
+            |live: &HashMap<u64, u64>, (number, size): (u64, u64)| Some((number, size, *live.get(&number)?));
+        let claims = self.claims.settled().into_iter().filter_map(|claim| with_live(&census.claims, claim));
+        let segments = log.sizes.iter().rev().skip(1).filter_map(|(n, size)| with_live(&census.segments, (*n, *size)));
+        let slack = if self.room() == Room::Plenty { self.volume.tuning.slack } else { 0 };
+        // A copy that cannot be finished would only use up the room that draining needs.
+        let fitting = |victims: Vec<(u64, u64)>, folder| {
+            let available = self.volume.space(folder).available;
+            victims.into_iter().filter(|(_, live)| *live < available / 2).map(|(number, _)| number).collect()
+        };
+        (
+            fitting(victims(claims.collect(), slack), &self.claims.folder),
+            fitting(victims(segments.collect(), slack), &log.segments.folder),
+        )
+    }
+
+    /// Has a page written again, with its content out of the given claims. Places keep their meaning.
+    fn rewrite(&self, id: u64, claims: &HashSet<u64>, copies: &mut Copies) -> Result<bool> {
+        let loaded = self.with_store(|store| {
+            let alive = store.pages.get(&id).map(|page| page.summary.alive);
+            alive.map(|alive| store.load(id).map(|items| (alive, items))).transpose()
+        });
+        let Some((alive, old)) = loaded? else { return Ok(false) };
+        let mut new = vec![None; old.len()];
+        for (place, item) in crate::page::at(&old, alive) {
+            let copy = new[place as usize].insert(item.clone());
+            if let Content::Claimed { extent, offset, len } = item.flowfile.content
+                && claims.contains(&extent.claim)
+            {
+                copy.flowfile.content = self.copy(&item.flowfile.content, (extent, offset, len), copies)?;
+            }
+        }
+        let new: Items = Arc::new(new);
+        Ok(self.with_store(|store| {
+            // A session that has the page on loan still names the old claim, and would outlive it.
+            let Some(page) = store.pages.get_mut(&id).filter(|page| page.loans == 0) else { return false };
+            (page.summary.bytes, page.summary.claims) = Default::default();
+            crate::page::at(&new, page.summary.alive).for_each(|(_, item)| page.summary.count_in(&item.flowfile));
+            store.set_resident(id, Some(Resident::unwritten(new)));
+            store.changes.pages.insert(id);
+            true
+        }))
+    }
+
+    fn copy(&self, content: &Content, key: (Extent, u64, u64), copies: &mut Copies) -> Result<Content> {
+        if let Some(copy) = copies.done.get(&key) {
+            return Ok(copy.clone());
+        }
+        let access = self.content(false);
+        let mut writer = access.writer();
+        copies.bytes += std::io::copy(&mut access.reader(content)?, &mut writer)?;
+        writer.flush()?;
+        let new = writer.finish()?;
+        copies.pins.extend(new.pin);
+        copies.done.insert(key, new.content.clone());
+        Ok(new.content)
+    }
+}

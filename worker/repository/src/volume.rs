@@ -1,0 +1,99 @@
+//! What the log and the claims share: the disk, the allowance of space and bandwidth, and reports of damage.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use weir_flow::event::Recorder;
+use weir_flow::plan::Repositories;
+use weir_flow::{Fault, Result};
+
+use crate::Tuning;
+use crate::fs::{FileSystem, Space};
+use crate::seal::{Verdict, unseal};
+
+const MAX_RESERVE: u64 = 256 << 20;
+const MAX_REPORTS: usize = 100;
+/// Unused bandwidth is saved up for this long, so that a lone commit does not wait.
+const BURST: Duration = Duration::from_millis(20);
+
+/// How much room is left, from most to least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Room {
+    #[default]
+    Plenty,
+    /// Sources must wait.
+    NearlyFull,
+    /// Queues must not grow either, so that what is left goes to draining them.
+    Tight,
+}
+
+pub(crate) struct Volume {
+    pub fs: Arc<dyn FileSystem>,
+    pub tuning: Tuning,
+    pub recorder: Arc<dyn Recorder>,
+    pub limits: Mutex<Repositories>,
+    pub log_bytes: AtomicU64,
+    /// Claims, archived or not.
+    pub content_bytes: AtomicU64,
+    pub reports: Mutex<Vec<String>>,
+    pub failure: Mutex<Option<Fault>>,
+    pub paid_until: Mutex<Instant>,
+}
+
+impl Volume {
+    /// The volume that a folder is on, or the group's share of it.
+    pub fn space(&self, folder: &Path) -> Space {
+        let real = self.fs.space(folder).unwrap_or(Space { capacity: u64::MAX, available: u64::MAX });
+        let Some(size) = self.limits.lock().size else { return real };
+        let used = self.log_bytes.load(Relaxed) + self.content_bytes.load(Relaxed) + self.recorder.disk_use();
+        Space { capacity: real.capacity.min(size), available: real.available.min(size.saturating_sub(used)) }
+    }
+
+    /// The space that sources leave, so that the flow can drain.
+    pub fn reserve(space: Space) -> u64 {
+        (space.capacity / 8).min(MAX_RESERVE)
+    }
+
+    /// Waits until these bytes fit the cap on the write rate.
+    pub fn pace(&self, bytes: usize) {
+        let Some(rate) = self.limits.lock().max_write_rate else { return };
+        let (now, mut paid_until) = (Instant::now(), self.paid_until.lock());
+        *paid_until = (*paid_until).max(now) + Duration::from_secs_f64(bytes as f64 / rate.max(1) as f64);
+        let wait = (*paid_until - now).saturating_sub(BURST);
+        drop(paid_until);
+        std::thread::sleep(wait);
+    }
+
+    pub fn report(&self, message: String) {
+        let mut reports = self.reports.lock();
+        if reports.len() < MAX_REPORTS && !reports.contains(&message) {
+            reports.push(message);
+        }
+    }
+
+    /// Checks a sealed block that was read from this place.
+    pub fn verify(&self, block: &mut [u8], path: &Path, offset: u64) -> Result<()> {
+        let place = || format!("the block at byte {offset} of {}", path.display());
+        match unseal(block) {
+            Verdict::Intact => {}
+            Verdict::Mended => self.report(format!("{} has a flipped bit; it was read correctly", place())),
+            Verdict::Damaged => return Err(Fault::Damaged(format!("{} fails its checksum", place()))),
+        }
+        Ok(())
+    }
+
+    /// Remembers a storage fault, so that nothing is acknowledged after it.
+    pub fn watch<T>(&self, result: Result<T>) -> Result<T> {
+        if let Err(fault @ Fault::Storage(_)) = &result {
+            self.failure.lock().get_or_insert_with(|| fault.clone());
+        }
+        result
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.failure.lock().clone().map_or(Ok(()), Err)
+    }
+}
