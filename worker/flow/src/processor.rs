@@ -26,7 +26,7 @@ pub trait Processor: Send {
         Ok(())
     }
 
-    /// Does one batch of work. `Ok` commits the session and `Err` rolls it back.
+    /// Does one batch of work. There is one trigger after the start even with no input. `Ok` commits the session and `Err` rolls it back.
     fn trigger(&mut self, session: &mut Session) -> Result<()>;
 
     /// Called after a rollback. Every FlowFile that the processor held is back in its queue: forget them.
@@ -35,6 +35,16 @@ pub trait Processor: Send {
     /// Asked after every trigger of a source.
     fn supply(&self) -> Supply {
         Supply::Polled
+    }
+
+    /// Whether these settings allow only one task, where the declaration allows more.
+    fn is_serial(&self) -> bool {
+        false
+    }
+
+    /// False for a processor that can work while any one of its relationships has room.
+    fn needs_all_outputs(&self) -> bool {
+        true
     }
 
     /// Stops taking work from outside, before the last triggers. The instance is then dropped, which must free what

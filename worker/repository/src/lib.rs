@@ -156,16 +156,22 @@ impl Repository {
         *self.volume.limits.lock() = limits;
     }
 
-    /// The queue of this name, which from now on is served in this order.
-    pub fn queue(&self, name: &str, prioritizers: &[Prioritizer]) -> Queue {
+    /// The queue of this name. A new one is first in, first out.
+    pub fn queue(&self, name: &str) -> Queue {
+        let mut store = self.store.lock();
+        let queue = store.queue(name);
+        store.queues[queue].handle.clone()
+    }
+
+    /// Sets the order of service, also for what is queued already.
+    pub fn prioritize(&self, queue: &Queue, prioritizers: &[Prioritizer]) {
         self.with_store(|store| {
-            let (queue, order) = (store.queue(name), Order::of(prioritizers));
-            if std::mem::replace(&mut store.queues[queue].order, order) != order {
-                let ids: Vec<u64> = store.queues[queue].ready.heads.iter().map(|head| head.1).collect();
+            let (index, order) = (&mut store.queues[queue.index], Order::of(prioritizers));
+            if std::mem::replace(&mut index.order, order) != order {
+                let ids: Vec<u64> = index.ready.heads.iter().map(|head| head.1).collect();
                 ids.into_iter().for_each(|id| store.update(id, |_| {}));
             }
-            store.queues[queue].handle.clone()
-        })
+        });
     }
 
     /// Every queue that was asked for or has FlowFiles.

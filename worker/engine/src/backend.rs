@@ -1,0 +1,121 @@
+//! The engine's side of a session.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use weir_flow::transaction::{Backend, Lease};
+use weir_flow::{Id, Level, Result, now_millis};
+use weir_repository::{Appetite, Room};
+
+use crate::shared::Shared;
+use crate::suspects::Shelf;
+use crate::wiring::Wiring;
+
+/// One take gives about this much content, so that triggers stay short.
+const BATCH_BYTES: u64 = 8 << 20;
+
+/// The terms of one trigger.
+#[derive(Clone)]
+pub(crate) struct Turn {
+    pub wiring: Arc<Wiring>,
+    pub room: Room,
+    /// The most FlowFiles that it may take.
+    pub limit: usize,
+    /// It was at work when the worker crashed.
+    pub is_suspect: bool,
+    pub flushing: bool,
+}
+
+/// What a task and its session's backend both reach.
+pub(crate) struct Desk {
+    pub turn: Turn,
+    pub shelf: Shelf,
+    /// The first error that the processor posted in this trigger.
+    pub complaint: Option<String>,
+}
+
+pub(crate) struct TaskBackend {
+    pub shared: Arc<Shared>,
+    pub name: String,
+    pub desk: Arc<Mutex<Desk>>,
+    /// Incoming queues take turns to go first.
+    pub rotation: usize,
+    pub synced_page: u64,
+}
+
+impl TaskBackend {
+    fn take_now(&mut self, turn: &Turn, count: usize, into: &mut Vec<Lease>) -> Result<usize> {
+        let mut appetite = Appetite { count, bytes: BATCH_BYTES, now: now_millis() };
+        let inputs = turn.wiring.open_inputs(turn.room);
+        let total = inputs.clone().count();
+        self.rotation = (self.rotation + 1) % total.max(1);
+        for link in inputs.cycle().skip(self.rotation).take(total) {
+            if !appetite.is_sated() && link.queue.depth().ready_at.is_some_and(|time| time <= appetite.now) {
+                self.shared.expire(link)?;
+                self.shared.repository.take(&link.queue, &mut appetite, into)?;
+            }
+        }
+        Ok(count - appetite.count)
+    }
+}
+
+impl Backend for TaskBackend {
+    fn take(&mut self, count: usize, into: &mut Vec<Lease>) -> Result<()> {
+        let (turn, first) = (self.desk.lock().turn.clone(), into.len());
+        let mut taken = self.take_now(&turn, count.min(turn.limit), into)?;
+        while turn.is_suspect && self.shared.set_aside_if_condemned(&self.name, &into[first..]) {
+            into.truncate(first);
+            taken = self.take_now(&turn, 1, into)?;
+        }
+        self.desk.lock().turn.limit -= taken;
+        // A FlowFile is known again after a crash only if it was on disk.
+        if let Some(lease) = into.get(first).filter(|lease| turn.is_suspect && lease.page > self.synced_page) {
+            self.synced_page = lease.page;
+            self.shared.repository.commit(false)?;
+        }
+        Ok(())
+    }
+
+    fn lend(&mut self, page: u64) -> Result<Lease> {
+        self.shared.repository.lend(page)
+    }
+
+    fn in_hand(&mut self, ids: &mut dyn Iterator<Item = Id>) {
+        let mut desk = self.desk.lock();
+        if !desk.turn.wiring.is_internal() {
+            desk.shelf.add(ids);
+        }
+    }
+
+    fn state(&self, key: &str) -> Option<Arc<[u8]>> {
+        self.shared.repository.state(&self.name, key)
+    }
+
+    fn all_state(&self) -> BTreeMap<String, Arc<[u8]>> {
+        self.shared.repository.all_state(&self.name)
+    }
+
+    fn has_room(&self, relationship: usize) -> bool {
+        let Turn { wiring, room, .. } = &self.desk.lock().turn;
+        wiring.routes[relationship].iter().all(|&output| !wiring.outputs[output].is_full(*room))
+    }
+
+    fn waiting(&self) -> u64 {
+        self.desk.lock().turn.wiring.inputs.iter().map(|link| link.queue.depth().waiting).sum()
+    }
+
+    fn bulletin(&self, level: Level, message: &str) {
+        let mut desk = self.desk.lock();
+        if level == Level::Error {
+            desk.complaint.get_or_insert_with(|| message.to_owned());
+        }
+        self.shared.bulletins.post(&self.name, level, desk.turn.wiring.node.bulletin_level, message);
+    }
+
+    fn adjust_counter(&self, name: &str, change: i64) {
+        let mut counters = self.shared.counters.lock();
+        let counter = counters.entry(name.to_owned()).or_default();
+        *counter = counter.wrapping_add(change);
+    }
+}

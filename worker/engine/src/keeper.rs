@@ -1,0 +1,139 @@
+//! The thread that commits: at once when a source waits, soon after any other change, and never while idle.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+use weir_flow::{Fault, Level};
+use weir_repository::{Pending, Room};
+
+use crate::bulletins::REPOSITORY;
+use crate::workers::Core;
+
+/// The longest that a change waits for its commit, and so the most work that a crash repeats.
+const COMMIT_INTERVAL: Duration = Duration::from_millis(100);
+/// Waste is copied away only if it has lasted this long: a queue that is draining frees it for nothing.
+const TIDY_INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub(crate) struct Keeper {
+    wanted: Mutex<Wanted>,
+    bell: Condvar,
+    acknowledging: AtomicBool,
+    committing: AtomicBool,
+}
+
+#[derive(Default)]
+struct Wanted {
+    at: Option<Instant>,
+    ended: bool,
+}
+
+impl Keeper {
+    /// Asks for the commit that these changes need, or with `hurry` for one at once.
+    pub fn ask(&self, pending: Pending, hurry: bool) {
+        match pending {
+            Pending::Nothing => {}
+            Pending::Changes if !hurry => self.ask_after(COMMIT_INTERVAL),
+            _ => self.ask_after(Duration::ZERO),
+        }
+    }
+
+    pub fn ask_after(&self, delay: Duration) {
+        let (mut wanted, time) = (self.wanted.lock(), Instant::now() + delay);
+        if wanted.at.is_none_or(|earlier| time < earlier) {
+            wanted.at = Some(time);
+            self.bell.notify_one();
+        }
+    }
+
+    /// Whether a commit is under way that sources wait for.
+    pub fn is_acknowledging(&self) -> bool {
+        self.acknowledging.load(SeqCst)
+    }
+
+    pub fn is_committing(&self) -> bool {
+        self.committing.load(SeqCst)
+    }
+
+    pub fn end(&self) {
+        self.wanted.lock().ended = true;
+        self.bell.notify_one();
+    }
+
+    /// False once the engine ends.
+    fn wait(&self) -> bool {
+        let mut wanted = self.wanted.lock();
+        while !wanted.ended {
+            match wanted.at {
+                Some(time) if time <= Instant::now() => return wanted.at.take().is_some(),
+                Some(time) => _ = self.bell.wait_until(&mut wanted, time),
+                None => self.bell.wait(&mut wanted),
+            }
+        }
+        false
+    }
+}
+
+impl Core {
+    pub fn keep_repository(self: &Arc<Self>) {
+        let (keeper, repository) = (&self.keeper, &self.shared.repository);
+        let (mut swept, mut tidied) = (Instant::now(), Instant::now());
+        let (mut room, mut was_wasteful, mut is_untidy, mut is_failing) = (Room::Plenty, false, true, false);
+        while keeper.wait() {
+            keeper.committing.store(true, SeqCst);
+            let pending = repository.pending();
+            keeper.acknowledging.store(pending >= Pending::Urgent, SeqCst);
+            is_untidy |= pending != Pending::Nothing;
+            let tidies = tidied.elapsed() >= TIDY_INTERVAL;
+            let sweeps = tidies || swept.elapsed() >= COMMIT_INTERVAL;
+            let mut result = repository.commit(sweeps);
+            keeper.acknowledging.store(false, SeqCst);
+            keeper.committing.store(false, SeqCst);
+
+            if tidies && result.is_ok() {
+                repository.keep_ballast();
+                let is_wasteful = repository.is_wasteful();
+                let reclaimed = if is_wasteful && was_wasteful { repository.reclaim() } else { Ok(false) };
+                (was_wasteful, is_untidy) = (is_wasteful, is_wasteful);
+                match reclaimed {
+                    Ok(true) => keeper.ask_after(Duration::ZERO),
+                    other => (tidied, result) = (Instant::now(), other.map(drop)),
+                }
+            }
+            if sweeps {
+                swept = Instant::now();
+                let before = std::mem::replace(&mut room, repository.room());
+                if before == Room::Plenty && room != before {
+                    self.shared.bulletins.alert(
+                        REPOSITORY,
+                        Level::Warn,
+                        "the volume is nearly full: sources are held back",
+                    );
+                }
+            }
+            self.shared.report_damage();
+            if let Some(fault) = result.as_ref().err().filter(|fault| !is_failing || matches!(fault, Fault::Storage(_)))
+            {
+                self.shared.report(REPOSITORY, fault);
+            }
+            is_failing = result.is_err();
+            if is_untidy || is_failing || room != Room::Plenty {
+                keeper.ask_after(if sweeps { TIDY_INTERVAL } else { COMMIT_INTERVAL });
+            }
+            self.with_board(|board| {
+                board.change_conditions(|conditions| {
+                    conditions.room = if is_failing { Room::Tight } else { room };
+                    conditions.congested = repository.pending() == Pending::Congested;
+                    conditions.stopping |= self.shared.failure.borrow().is_some();
+                });
+            });
+            match result {
+                Err(Fault::Storage(_)) => return,
+                Err(_) => std::thread::sleep(COMMIT_INTERVAL),
+                Ok(()) => keeper.ask(repository.pending(), false),
+            }
+        }
+    }
+}

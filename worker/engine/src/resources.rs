@@ -1,0 +1,83 @@
+//! What the worker was given, and the sizes that follow from it.
+
+use std::fs;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resources {
+    pub cpus: usize,
+    /// Bytes.
+    pub memory: u64,
+}
+
+impl Resources {
+    /// The limits of this process's cgroup, version 1 or 2, or else the machine's.
+    pub fn detect() -> Self {
+        let cgroups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+        let machine = kibibytes("/proc/meminfo", "MemTotal:").unwrap_or(4 << 30);
+        let memory = memory_limit(Path::new("/sys/fs/cgroup"), &cgroups).map_or(machine, |limit| limit.min(machine));
+        Self { cpus: std::thread::available_parallelism().map_or(1, usize::from), memory }
+    }
+
+    /// The part for one of several groups in a process. They compete for the processors.
+    pub fn share(self, groups: usize) -> Self {
+        Self { memory: self.memory / groups.max(1) as u64, ..self }
+    }
+
+    /// For queued FlowFiles. More than the upper bound gains no speed.
+    pub(crate) fn queue_memory(self) -> u64 {
+        (self.memory / 4).clamp(4 << 20, 48 << 20)
+    }
+
+    /// For the content that one task holds whole, and what it builds from that.
+    pub(crate) fn task_memory(self) -> u64 {
+        self.memory / 2 / self.computing_threads() as u64
+    }
+
+    /// At least two, so that one long trigger does not stop the rest of a small group.
+    pub(crate) fn computing_threads(self) -> usize {
+        self.cpus.max(2)
+    }
+}
+
+/// A figure from one of the kernel's `Name: 123 kB` files, in bytes.
+pub(crate) fn kibibytes(file: &str, name: &str) -> Option<u64> {
+    let text = fs::read_to_string(file).ok()?;
+    let figure = text.lines().find_map(|line| line.strip_prefix(name))?;
+    figure.split_whitespace().next()?.parse::<u64>().ok().map(|kibibytes| kibibytes << 10)
+}
+
+/// The lowest limit on the way from the process's cgroup to the root. In a container the root is its own.
+fn memory_limit(mount: &Path, cgroups: &str) -> Option<u64> {
+    let files = cgroups.lines().filter_map(|line| match line.splitn(3, ':').collect::<Vec<_>>()[..] {
+        [_, "", path] => Some((mount.to_owned(), path, "memory.max")),
+        [_, "memory", path] => Some((mount.join("memory"), path, "memory.limit_in_bytes")),
+        _ => None,
+    });
+    let paths = files.flat_map(|(root, path, file)| {
+        Path::new(path.trim_start_matches('/')).ancestors().map(move |group| root.join(group).join(file))
+    });
+    paths.filter_map(|path| fs::read_to_string(path).ok()?.trim().parse().ok()).min()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lowest_limit_above_the_process_counts_in_both_versions() {
+        let mount = tempfile::tempdir().unwrap();
+        for (file, limit) in [
+            ("pod/worker/memory.max", "max\n"),
+            ("pod/memory.max", "1000\n"),
+            ("memory/memory.limit_in_bytes", "2000\n"),
+        ] {
+            let path = mount.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, limit).unwrap();
+        }
+        assert_eq!(memory_limit(mount.path(), "0::/pod/worker\n"), Some(1000));
+        assert_eq!(memory_limit(mount.path(), "5:cpu:/pod\n4:memory:/only/the/host/sees/this\n"), Some(2000));
+        assert_eq!(memory_limit(mount.path(), "0::/\n"), None);
+    }
+}

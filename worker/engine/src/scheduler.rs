@@ -1,0 +1,165 @@
+//! The board: every node, and the line of those that are ready. Events put nodes in line; nothing polls.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use weir_flow::plan::{NodeKind, Plan};
+
+use crate::services::Services;
+use crate::shared::Shared;
+use crate::slot::{Conditions, Job, Slot, Wish};
+use crate::wiring::wire;
+
+pub(crate) struct Board {
+    /// A name keeps its slot for as long as the engine runs.
+    pub slots: Vec<Slot>,
+    /// The slots of the plan's nodes, in its order.
+    pub planned: Vec<usize>,
+    pub services: Services,
+    pub conditions: Conditions,
+    line: VecDeque<usize>,
+    /// Jobs under way, and how many of them compute.
+    pub running: usize,
+    pub computing: usize,
+    pub max_computing: usize,
+    /// When the clock must next look at the alarms.
+    pub next_alarm: Option<Instant>,
+    pub alarm_changed: bool,
+    pub last_movement: Instant,
+    /// Suspects run alone, and one is running.
+    pub trial: Option<bool>,
+}
+
+impl Board {
+    pub fn new(conditions: Conditions, shared: &Shared) -> Self {
+        Self {
+            slots: Vec::new(),
+            planned: Vec::new(),
+            services: Services::default(),
+            conditions,
+            line: VecDeque::new(),
+            running: 0,
+            computing: 0,
+            max_computing: shared.resources.computing_threads(),
+            next_alarm: None,
+            alarm_changed: false,
+            last_movement: Instant::now(),
+            trial: shared.suspects.is_trial().then_some(false),
+        }
+    }
+
+    /// Puts a plan in force. A node restarts only if it, or a service that it uses, has changed.
+    pub fn apply(&mut self, plan: &Plan, shared: &Shared) {
+        self.services = self.services.update(&plan.services);
+        let mut fresh = self.slots.len()..;
+        let known = |name: &str| self.slots.iter().position(|slot| slot.wiring.node.name == name);
+        self.planned = plan.nodes.iter().filter_map(|node| known(&node.name).or_else(|| fresh.next())).collect();
+        self.slots.iter_mut().for_each(|slot| slot.removed = true);
+        for (wiring, &index) in
+            wire(plan, &self.planned, &self.services, &shared.repository).into_iter().zip(&self.planned)
+        {
+            let wiring = Arc::new(wiring);
+            let Some(slot) = self.slots.get_mut(index) else {
+                let is_suspect = shared.suspects.suspects(&wiring.node.name);
+                self.slots.push(Slot::new(wiring, is_suspect));
+                continue;
+            };
+            let old = std::mem::replace(&mut slot.wiring, wiring);
+            slot.removed = false;
+            if (&old.node, &old.services, old.is_source)
+                != (&slot.wiring.node, &slot.wiring.services, slot.wiring.is_source)
+            {
+                slot.restart();
+            }
+        }
+        self.review_all();
+    }
+
+    pub fn change_conditions(&mut self, change: impl FnOnce(&mut Conditions)) {
+        let before = self.conditions;
+        change(&mut self.conditions);
+        if self.conditions != before {
+            self.review_all();
+        }
+    }
+
+    pub fn review_all(&mut self) {
+        let now = Instant::now();
+        (0..self.slots.len()).for_each(|index| self.review(index, false, now));
+    }
+
+    /// Puts a node in line if it is ready, or sets its alarm.
+    pub fn review(&mut self, index: usize, first: bool, now: Instant) {
+        if let Wish::Now(_) = self.wish(index, now)
+            && !std::mem::replace(&mut self.slots[index].enlisted, true)
+        {
+            if first { self.line.push_front(index) } else { self.line.push_back(index) }
+        }
+    }
+
+    /// After a node's job. What it fed goes first, while that is still in the processor's cache and before it has to
+    /// be written. That follows the flow downstream, so it ends, and nobody starves.
+    pub fn review_around(&mut self, index: usize) {
+        let (wiring, now) = (self.slots[index].wiring.clone(), Instant::now());
+        for &neighbour in &wiring.neighbours {
+            self.review(neighbour, self.slots[neighbour].wiring.rank > wiring.rank, now);
+        }
+        self.review(index, false, now);
+    }
+
+    pub fn ring_alarms(&mut self) {
+        let now = Instant::now();
+        for index in 0..self.slots.len() {
+            if self.slots[index].alarm.is_some_and(|time| time <= now) {
+                self.review(index, false, now);
+            }
+        }
+        self.next_alarm = self.slots.iter().filter_map(|slot| slot.alarm).min();
+    }
+
+    fn wish(&mut self, index: usize, now: Instant) -> Wish {
+        let wiring = &self.slots[index].wiring;
+        let is_running = |member: usize| self.slots[member].running > 0;
+        let gate_is_open = wiring.gate.as_ref().is_none_or(|gate| gate.is_open(&wiring.node.kind, is_running));
+        let slot = &mut self.slots[index];
+        let wish = slot.wish(self.conditions, gate_is_open, now);
+        slot.alarm = if let Wish::At(time) = wish { Some(time) } else { None };
+        if slot.alarm.is_some_and(|time| self.next_alarm.is_none_or(|next| time < next)) {
+            (self.next_alarm, self.alarm_changed) = (slot.alarm, true);
+        }
+        wish
+    }
+
+    /// The place in line of the first node that a free thread could run.
+    pub fn first_runnable(&self) -> Option<usize> {
+        let may_run = |slot: &Slot| {
+            let waits_for_trial = slot.is_suspect && self.trial == Some(true);
+            !waits_for_trial && (self.computing < self.max_computing || !slot.wiring.computes())
+        };
+        self.line.iter().position(|&index| may_run(&self.slots[index]))
+    }
+
+    pub fn next_job(&mut self, now: Instant) -> Option<(usize, Job)> {
+        loop {
+            let index = self.line.remove(self.first_runnable()?)?;
+            self.slots[index].enlisted = false;
+            if let Wish::Now(job) = self.wish(index, now) {
+                return Some((index, job));
+            }
+        }
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.running == 0 && self.line.is_empty()
+    }
+
+    /// Enough for every task that waits on something, beside those that compute.
+    pub fn max_threads(&self) -> usize {
+        let tasks = |slot: &Slot| match slot.wiring.node.kind {
+            NodeKind::Processor(..) => slot.wiring.node.concurrent_tasks,
+            _ => 1,
+        };
+        self.max_computing + self.slots.iter().filter(|slot| !slot.wiring.computes()).map(tasks).sum::<usize>().min(256)
+    }
+}
