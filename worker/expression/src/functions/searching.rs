@@ -51,7 +51,7 @@ fn search<'a>(subject: Value<'a>, call: &Call<'a>, run: fn(&Regex, &str) -> Resu
 fn replace<'a>(subject: Value<'a>, call: &Call<'a>, limit: usize) -> Outcome<'a> {
     with_text(subject, Null, |text| {
         let regex = call.required_compiled::<Regex>(0)?;
-        let template = call.text(1)?;
+        let template = if limit == 1 { Some(call.required_text(1)?) } else { call.text(1)? };
         // Java reads the replacement only once something matches.
         let mut replacement = None;
         let changed = regex.replace_with(&text, limit, |groups, out| {

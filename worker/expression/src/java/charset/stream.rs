@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use encoding_rs::EncoderResult;
+use encoding_rs::{DecoderResult, EncoderResult};
 
 use super::tables::{Definition, Scheme};
 
@@ -11,6 +11,7 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 pub struct Decoder {
     charset: &'static Definition,
     inner: Option<encoding_rs::Decoder>,
+    replacement: char,
     /// For UTF-16 and UTF-32: the byte order, once it is known, and bytes that are not decoded yet.
     is_big_endian: Option<bool>,
     pending: Vec<u8>,
@@ -26,18 +27,32 @@ impl Decoder {
         Self {
             charset,
             inner: inner.map(|encoding| encoding.new_decoder_without_bom_handling()),
+            replacement: char::REPLACEMENT_CHARACTER,
             is_big_endian: None,
             pending: Vec::new(),
         }
     }
 
+    /// Sets what bytes that do not decode become.
+    pub fn replacing_with(self, replacement: char) -> Self {
+        Self { replacement, ..self }
+    }
+
     /// Appends what the bytes so far decode to. A character may be split between two calls.
-    pub fn push(&mut self, bytes: &[u8], is_last: bool, out: &mut String) {
+    pub fn push(&mut self, mut bytes: &[u8], is_last: bool, out: &mut String) {
         match (&mut self.inner, &self.charset.scheme) {
-            (Some(inner), _) => {
-                out.reserve(inner.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-                let _ = inner.decode_to_string(bytes, out, is_last);
-            }
+            (Some(inner), _) => loop {
+                // The library touches all of a string's spare room on each call, so it gets a small buffer.
+                let mut buffer = [0; 1024];
+                let (result, read, written) = inner.decode_to_utf8_without_replacement(bytes, &mut buffer, is_last);
+                out.push_str(str::from_utf8(&buffer[..written]).unwrap_or_default());
+                bytes = &bytes[read..];
+                match result {
+                    DecoderResult::InputEmpty => break,
+                    DecoderResult::OutputFull => {}
+                    DecoderResult::Malformed(..) => out.push(self.replacement),
+                }
+            },
             (None, &Scheme::Wide { width, is_big_endian, has_mark }) => {
                 let mut bytes = [&std::mem::take(&mut self.pending), bytes].concat();
                 if self.is_big_endian.is_none() && (bytes.len() >= width || is_last) {
@@ -53,7 +68,7 @@ impl Decoder {
             }
             (None, _) => {
                 let table = self.charset.table();
-                out.extend(bytes.iter().map(|byte| table.characters[usize::from(*byte)]));
+                out.extend(bytes.iter().map(|byte| table.characters[usize::from(*byte)].unwrap_or(self.replacement)));
             }
         }
     }
@@ -69,10 +84,8 @@ impl Decoder {
             Some(order) => {
                 let units = bytes.chunks_exact(4);
                 self.pending = units.remainder().into();
-                out.extend(
-                    units.map(|bytes| char::from_u32(unit(bytes, order)).unwrap_or(char::REPLACEMENT_CHARACTER)),
-                );
-                out.extend((is_last && !self.pending.is_empty()).then_some(char::REPLACEMENT_CHARACTER));
+                out.extend(units.map(|bytes| char::from_u32(unit(bytes, order)).unwrap_or(self.replacement)));
+                out.extend((is_last && !self.pending.is_empty()).then_some(self.replacement));
             }
         }
     }

@@ -130,14 +130,14 @@ const CODE_PAGE_37: &str = "\
 
 /// A single-byte set, in both directions.
 pub(super) struct Table {
-    pub characters: [char; 256],
+    pub characters: [Option<char>; 256],
     bytes: Vec<(char, u8)>,
 }
 
 impl Table {
     #[inline]
     pub fn byte(&self, c: char) -> Option<u8> {
-        if self.characters.get(c as usize) == Some(&c) {
+        if self.characters.get(c as usize) == Some(&Some(c)) {
             return Some(c as u8);
         }
         self.bytes
@@ -151,8 +151,8 @@ impl Definition {
     pub fn table(&self) -> &Table {
         self.table.get_or_init(|| {
             let mapped = || (0..=u8::MAX).filter_map(|byte| Some((self.character(byte)?, byte)));
-            let mut table = Table { characters: [char::REPLACEMENT_CHARACTER; 256], bytes: mapped().collect() };
-            mapped().for_each(|(c, byte)| table.characters[usize::from(byte)] = c);
+            let mut table = Table { characters: [None; 256], bytes: mapped().collect() };
+            mapped().for_each(|(c, byte)| table.characters[usize::from(byte)] = Some(c));
             table.bytes.sort_unstable();
             Box::new(table)
         })
@@ -167,6 +167,7 @@ impl Definition {
             }
             _ if byte < 0x80 => Some(byte.into()),
             Bytes::Latin1 => Some(byte.into()),
+            Bytes::Windows(encoding) if *encoding == WINDOWS_1255 && byte == 0xca => None,
             Bytes::Iso(_) if byte < 0xa0 => Some(byte.into()),
             Bytes::Iso(encoding) | Bytes::Windows(encoding) => {
                 encoding.decode_without_bom_handling_and_without_replacement(&[byte])?.chars().find(|c| !c.is_control())

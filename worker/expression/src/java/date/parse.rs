@@ -9,6 +9,7 @@ use crate::error::quoted;
 pub(super) struct Fields {
     values: [Option<(Field, i64)>; FIELD_COUNT],
     pub zone: Option<Zone>,
+    pub names_standard_time: bool,
 }
 
 impl Fields {
@@ -183,6 +184,7 @@ impl Reader<'_> {
             None if prefix.is_empty() => {
                 let (zone, length) = Zone::at_start_of(start, names, self.is_lenient)?;
                 self.rest = &start[length..];
+                self.fields.names_standard_time = Zone::names_standard_time(&start[..length]);
                 zone
             }
             None => {

@@ -1,5 +1,7 @@
 //! From parsed fields to a date and a time, as Java's default ("smart") resolver does it.
 
+use std::ops::RangeInclusive;
+
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::{AmbiguousOffset, Offset};
 use jiff::{SignedDuration, Span, Timestamp};
@@ -32,7 +34,7 @@ impl Parsed {
     pub fn to_instant(&self, zone: &Zone) -> Result<Timestamp, Error> {
         let (date, time) =
             self.date.zip(self.time).ok_or_else(|| Error::new("an instant needs a date and a time of day"))?;
-        self.locate(date.to_datetime(time), zone)
+        self.locate(date.to_datetime(time), zone, self.fields.names_standard_time)
     }
 
     /// NiFi's `FormatUtils.parseToInstant`: what is missing comes from midnight on 1 January 1970.
@@ -43,13 +45,17 @@ impl Parsed {
         let time =
             self.time.or_else(|| time(get(Field::Hour, 0), get(Field::Minute, 0), get(Field::Second, 0), nanosecond));
         let (date, time) = date.zip(time).ok_or_else(|| Error::new("there is no such day or time"))?;
-        self.locate(date.to_datetime(time), zone)
+        self.locate(date.to_datetime(time), zone, false)
     }
 
-    fn locate(&self, local: DateTime, zone: &Zone) -> Result<Timestamp, Error> {
+    /// With `prefers_later`, a time that the end of summer time repeats is the second one.
+    fn locate(&self, local: DateTime, zone: &Zone, prefers_later: bool) -> Result<Timestamp, Error> {
         let located = match self.fields.get(Field::Offset) {
             Some(seconds) => Offset::from_seconds(seconds as i32).and_then(|offset| offset.to_timestamp(local)),
-            None => self.fields.zone.as_ref().unwrap_or(zone).rules().to_timestamp(local),
+            None => {
+                let candidates = self.fields.zone.as_ref().unwrap_or(zone).rules().to_ambiguous_timestamp(local);
+                if prefers_later { candidates.later() } else { candidates.compatible() }
+            }
         };
         // An offset can carry the last day of the year 9999 past the last instant that there is.
         located.map_err(|_| Error::new("the time is after 30 December 9999"))
@@ -136,6 +142,10 @@ fn resolve_time(fields: &mut Fields) -> Option<Option<Time>> {
         return Some(Some(Time::midnight().wrapping_add(SignedDuration::from_nanos(nanos))));
     }
     let smaller = [Field::Minute, Field::Second, Field::Nanosecond].map(|field| fields.get(field));
+    if let (Some(half), None, [None, None, None]) = (fields.get(Field::HalfDay), fields.get(Field::Hour), smaller) {
+        // AM or PM alone stands for its middle.
+        fields.set(Field::Hour, half * 12 + 6)?;
+    }
     let has_gap = smaller.windows(2).any(|pair| pair[0].is_none() && pair[1].is_some());
     let Some(hour) = fields.get(Field::Hour).filter(|_| !has_gap) else { return Some(None) };
     let [minute, second, nanosecond] = smaller.map(Option::unwrap_or_default);
@@ -147,7 +157,9 @@ fn resolve_time(fields: &mut Fields) -> Option<Option<Time>> {
 /// NiFi's test for `isValidDate`, which looks at the time of day only when a zone with rules is given.
 pub(super) fn exists(fields: &Fields, zone: Option<&Zone>) -> bool {
     let (Some(month), Some(day)) = (fields.get(Field::Month), fields.get(Field::Day)) else { return true };
-    let Some(date) = date(fields.get(Field::Year).or(fields.get(Field::YearOfEra)).unwrap_or(2000), month, day) else {
+    let is_within = |field, range: RangeInclusive<i64>| fields.get(field).is_none_or(|value| range.contains(&value));
+    let year = fields.get(Field::Year).or(fields.get(Field::YearOfEra)).unwrap_or(2000);
+    let Some(date) = date(year, month, day).filter(|_| is_within(Field::YearOfEra, 1..=9999)) else {
         return false;
     };
     let get = |field| fields.get(field).unwrap_or(0);
@@ -155,7 +167,9 @@ pub(super) fn exists(fields: &Fields, zone: Option<&Zone>) -> bool {
     let hour =
         fields.get(Field::Hour).or(of_half_day.map(|hour| hour.saturating_add(get(Field::HalfDay).saturating_mul(12))));
     let (Some(zone), Some(hour)) = (zone.filter(|zone| !zone.is_bare_offset()), hour) else { return true };
-    time(hour, get(Field::Minute), get(Field::Second), 0).is_some_and(|time| {
-        !matches!(zone.rules().to_ambiguous_timestamp(date.to_datetime(time)).offset(), AmbiguousOffset::Gap { .. })
-    })
+    let is_on_clock = is_within(Field::ClockHourOfHalfDay, 1..=12) && is_within(Field::HourOfHalfDay, 0..=11);
+    is_on_clock
+        && time(hour, get(Field::Minute), get(Field::Second), 0).is_some_and(|time| {
+            !matches!(zone.rules().to_ambiguous_timestamp(date.to_datetime(time)).offset(), AmbiguousOffset::Gap { .. })
+        })
 }

@@ -118,9 +118,13 @@ impl Zone {
             .or_else(|| Some((Self::fixed("", 0).filter(|_| starts_with(text, "Z", ignores_case))?, 1)))
     }
 
+    pub(super) fn names_standard_time(name: &str) -> bool {
+        NAMES.iter().any(|(short, full, _)| full.contains("Standard") && [*short, *full].contains(&name))
+    }
+
     /// `None` when only its offset can describe the zone.
     pub(super) fn name_at(&self, time: Timestamp, is_full: bool) -> Option<String> {
-        if self.rules.iana_name().is_none_or(|_| self.is_bare_offset() || self.id.starts_with("UT")) {
+        if self.rules.iana_name().is_none_or(|name| name == "UTC") {
             let known = NAMES.iter().find(|(short, ..)| is_full && *short == self.id());
             return Some(known.map_or(self.id(), |(_, full, _)| full).into());
         }

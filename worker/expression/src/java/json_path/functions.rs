@@ -81,5 +81,10 @@ fn element(array: Node<'_>, index: i64) -> Result<Json<'_>, Stop> {
     let index =
         if index < 0 { Some(array.elements().count() as i64 + index).filter(|index| *index > 0) } else { Some(index) };
     let found = index.filter(|_| array.is_array()).and_then(|index| array.elements().nth(index as usize));
-    found.map(Node::value).ok_or(Stop::Failed("there is no such element"))
+    let is_past_end = array.is_array() && index.is_some();
+    found.map(Node::value).ok_or(if is_past_end {
+        Stop::NoSuchElement
+    } else {
+        Stop::Failed("there is no such element")
+    })
 }

@@ -47,6 +47,7 @@ impl JsonPath {
         match outcome {
             Ok(value) => Ok(Some(value)),
             Err(Stop::NotFound) => Ok(None),
+            Err(Stop::NoSuchElement) => self.conclude(Err(Stop::Failed("there is no such element"))),
             Err(Stop::Inapplicable(cause) | Stop::Failed(cause)) => {
                 Err(Error::new(format!("the JSONPath {} failed: {cause}", quoted(&self.source))))
             }
@@ -61,6 +62,8 @@ enum Stop {
     /// An error, unless it happens in a filter, which is then false.
     Inapplicable(&'static str),
     Failed(&'static str),
+    /// An error, unless it happens under an element of an array, which is then skipped.
+    NoSuchElement,
 }
 
 #[derive(Debug, Clone)]

@@ -143,17 +143,17 @@ impl<'a> Walk<'_, 'a> {
             Step::Wildcard if node.is_object() => {
                 node.members().into_values().try_for_each(|member| self.member(at, false, Some(member)))
             }
-            Step::Wildcard => {
-                node.elements().try_for_each(|element| match self.step(next, false, Place::Element(element), element) {
+            Step::Wildcard => node.elements().try_for_each(|element| {
+                match self.element(next, false, Place::Element(element), element) {
                     Err(Stop::NotFound) if !self.is_strict => Ok(()),
                     other => other,
-                })
-            }
+                }
+            }),
             Step::Filter(condition) => {
                 let document = self.document;
                 let mut offer = |place, candidate| {
                     if condition.accepts(document, candidate)? {
-                        self.step(next, false, place, candidate)
+                        self.element(next, false, place, candidate)
                     } else {
                         Ok(())
                     }
@@ -196,6 +196,13 @@ impl<'a> Walk<'_, 'a> {
         (self.found)(Place::Member(member), member.value())
     }
 
+    fn element(&mut self, next: usize, is_sure: bool, place: Place<'a>, element: Node<'a>) -> Result<(), Stop> {
+        match self.step(next, is_sure, place, element) {
+            Err(Stop::NoSuchElement) => Ok(()),
+            other => other,
+        }
+    }
+
     /// Negative indexes count from the end, and those outside the array are skipped.
     fn elements(
         &mut self,
@@ -208,10 +215,10 @@ impl<'a> Walk<'_, 'a> {
             let length = array.elements().count() as i32;
             let [start, end] = [range.start, range.end.min(0)].map(|index| (length + index).max(0) as usize);
             let mut tail = array.elements().take(end).skip(start);
-            tail.try_for_each(|element| self.step(next, is_sure, Place::FromEnd, element))?;
+            tail.try_for_each(|element| self.element(next, is_sure, Place::FromEnd, element))?;
         }
         let mut head = array.elements().take(range.end.max(0) as usize).skip(range.start.max(0) as usize);
-        head.try_for_each(|element| self.step(next, is_sure, Place::Element(element), element))
+        head.try_for_each(|element| self.element(next, is_sure, Place::Element(element), element))
     }
 
     /// Offers every container at or below `start` to the step at `at`, in document order.

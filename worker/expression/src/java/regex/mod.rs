@@ -85,15 +85,20 @@ impl Regex {
 
     /// For patterns that come from data: each thread keeps the ones that it used lately.
     pub fn cached(pattern: &str) -> Result<Self, Error> {
-        thread_local!(static RECENT: RefCell<HashMap<String, Regex>> = RefCell::default());
+        Self::cached_with_flags(pattern, Flags::default())
+    }
+
+    pub fn cached_with_flags(pattern: &str, flags: Flags) -> Result<Self, Error> {
+        thread_local!(static RECENT: RefCell<HashMap<String, (Flags, Regex)>> = RefCell::default());
         RECENT.with_borrow_mut(|recent| {
-            if let Some(regex) = recent.get(pattern) {
+            if let Some((_, regex)) = recent.get(pattern).filter(|(known, _)| *known == flags) {
                 return Ok(regex.clone());
             }
             if recent.len() == 64 {
                 recent.clear();
             }
-            Self::new(pattern).inspect(|regex| drop(recent.insert(pattern.into(), regex.clone())))
+            Self::with_flags(pattern, flags)
+                .inspect(|regex| drop(recent.insert(pattern.into(), (flags, regex.clone()))))
         })
     }
 
@@ -235,6 +240,11 @@ impl fmt::Debug for Regex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Regex").field(&self.as_str()).finish()
     }
+}
+
+/// `Pattern.quote`: a pattern that matches exactly this text.
+pub fn quote(text: &str) -> String {
+    format!(r"\Q{}\E", text.replace(r"\E", r"\E\\E\Q"))
 }
 
 fn invalid(pattern: &str, problem: &str) -> Error {
