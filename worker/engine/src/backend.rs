@@ -33,6 +33,8 @@ pub(crate) struct Desk {
     pub shelf: Shelf,
     /// The first error that the processor posted in this trigger.
     pub complaint: Option<String>,
+    /// The processor asked for FlowFiles in this trigger.
+    pub asked: bool,
 }
 
 pub(crate) struct TaskBackend {
@@ -68,7 +70,9 @@ impl Backend for TaskBackend {
             into.truncate(first);
             taken = self.take_now(&turn, 1, into)?;
         }
-        self.desk.lock().turn.limit -= taken;
+        let mut desk = self.desk.lock();
+        (desk.turn.limit, desk.asked) = (turn.limit - taken, true);
+        drop(desk);
         // A FlowFile is known again after a crash only if it was on disk.
         if let Some(lease) = into.get(first).filter(|lease| turn.is_suspect && lease.page > self.synced_page) {
             self.synced_page = lease.page;

@@ -41,7 +41,7 @@ pub use crate::resources::Resources;
 use crate::scheduler::Board;
 pub use crate::shared::SET_ASIDE;
 use crate::shared::Shared;
-use crate::slot::Conditions;
+use crate::slot::{Conditions, Slot};
 use crate::workers::Core;
 
 /// How long a shutdown waits for triggers. What they have in hand after that stays queued.
@@ -56,7 +56,7 @@ pub struct Options {
     pub recorder: Arc<dyn Recorder>,
     pub extensions: Extensions,
     pub resources: Resources,
-    /// Endless sources run once, and bins close when nothing more can arrive.
+    /// Endless sources run once, and others without waiting for their schedule. See [`await_exhaustion`].
     pub to_exhaustion: bool,
     pub draining: bool,
     pub primary: bool,
@@ -117,8 +117,13 @@ impl Engine {
         self.core().with_board(|board| board.change_conditions(|conditions| conditions.draining = draining));
     }
 
+    /// Giving the role up blocks until the processors that need it have stopped.
     pub fn set_primary(&self, primary: bool) {
-        self.core().with_board(|board| board.change_conditions(|conditions| conditions.primary = primary));
+        let core = self.core();
+        core.with_board(|board| board.change_conditions(|conditions| conditions.primary = primary));
+        let is_at_work = |slot: &Slot| slot.wiring.node.primary_only && slot.running + slot.idle.len() > 0;
+        let lingers = |board: &mut Board| !board.conditions.primary && board.slots.iter().any(is_at_work);
+        core.job_ended.wait_while_for(&mut core.board.lock(), lingers, GRACE);
     }
 
     /// The storage fault that stopped the engine.
@@ -205,13 +210,13 @@ impl Engine {
 
     fn progress(&self) -> Progress {
         let core = self.core();
-        let progress = core.with_board(|board| board.progress(&core.shared, core.keeper.is_acknowledging()));
+        let progress = core.board.lock().progress(&core.shared, core.keeper.is_acknowledging());
         let Progress::Stuck(reasons) = progress else { return progress };
         Progress::Stuck(reasons.iter().map(|reason| core.shared.bulletins.secrets.read().redact(reason)).collect())
     }
 
-    fn idle_for(&self) -> Duration {
-        self.core().board.lock().last_movement.elapsed()
+    fn last_movement(&self) -> Instant {
+        self.core().board.lock().last_movement
     }
 }
 
@@ -220,7 +225,7 @@ impl Running {
         let core = &self.core;
         let stop = || {
             core.with_board(|board| board.change_conditions(|conditions| conditions.stopping = true));
-            core.quiet.wait_while_until(&mut core.board.lock(), |board| !board.is_quiet(), Instant::now() + GRACE);
+            core.job_ended.wait_while_until(&mut core.board.lock(), |board| !board.is_quiet(), Instant::now() + GRACE);
             core.end_threads();
             let closed = core.shared.repository.close();
             core.shared.failure.send_modify(|failure| *failure = failure.take().or(closed.clone().err()));

@@ -1,6 +1,6 @@
 //! Whether a flow is exhausted, stuck or still on its way.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use weir_flow::Supply;
 use weir_flow::plan::{NodeKind, RunState};
@@ -25,6 +25,12 @@ pub(crate) enum Progress {
     Waiting,
     Stuck(Vec<String>),
     Exhausted,
+}
+
+impl Progress {
+    fn may_send(&self) -> bool {
+        matches!(self, Self::Waiting | Self::Stuck(_))
+    }
 }
 
 /// Data that cannot move, or a source that cannot be read.
@@ -121,23 +127,39 @@ impl Board {
     }
 }
 
-/// Waits until every group is exhausted, or until some are stuck and nothing moves in the others.
+/// Waits until every group is exhausted, or until some are stuck and nothing moves in the others. Meanwhile it closes
+/// bins whenever all are at rest, so give the groups from upstream to downstream.
 pub async fn await_exhaustion(engines: &[Engine]) -> Result<(), Stuck> {
     let mut watches: Vec<_> = engines.iter().map(|engine| engine.core().rest.subscribe()).collect();
-    let mut stuck_since = None;
     loop {
+        let began = Instant::now();
         let all: Vec<Progress> = engines.iter().map(Engine::progress).collect();
-        let Some(unfinished) = all.iter().position(|progress| *progress != Progress::Exhausted) else { return Ok(()) };
-        let reasons = engines.iter().zip(&all).flat_map(|(engine, progress)| {
+        // The groups are asked one by one, so their answers describe one moment only if nothing moved meanwhile.
+        let last_movement = engines.iter().map(Engine::last_movement).max().filter(|time| time.elapsed() < SETTLING);
+        let is_still = last_movement.is_none_or(|time| time < began) && !all.contains(&Progress::Busy);
+        let mut groups = engines.iter().zip(&all);
+        let first_bin = groups.clone().find_map(|(engine, progress)| match progress {
+            Progress::Flush(index) => Some((engine, *index)),
+            _ => None,
+        });
+        let reasons = groups.clone().flat_map(|(engine, progress)| {
             let reasons = if let Progress::Stuck(reasons) = progress { reasons.as_slice() } else { &[] };
             reasons.iter().map(|reason| format!("{}: {reason}", engine.core().name))
         });
         let reasons: Vec<String> = reasons.collect();
-        if reasons.is_empty() || all.iter().any(|progress| matches!(progress, Progress::Busy | Progress::Flush(_))) {
-            stuck_since = stuck_since.filter(|_| engines.iter().all(|engine| engine.idle_for() >= SETTLING));
-        } else if stuck_since.get_or_insert_with(std::time::Instant::now).elapsed() >= SETTLING {
-            return Err(Stuck(reasons));
+        let is_settled = last_movement.is_none();
+        match first_bin {
+            _ if !is_still => {}
+            Some((engine, index)) if is_settled || !groups.any(|(_, progress)| progress.may_send()) => {
+                engine.core().with_board(|board| board.flush(index));
+            }
+            None if all.iter().all(|progress| *progress == Progress::Exhausted) => return Ok(()),
+            None if is_settled && !reasons.is_empty() => return Err(Stuck(reasons)),
+            _ => {}
         }
-        _ = tokio::time::timeout(SETTLING / 5, watches[unfinished].changed()).await;
+        match all.iter().position(|progress| *progress != Progress::Exhausted) {
+            Some(unfinished) => _ = tokio::time::timeout(SETTLING / 25, watches[unfinished].changed()).await,
+            None => tokio::task::yield_now().await,
+        }
     }
 }

@@ -67,9 +67,11 @@ impl Board {
             };
             let old = std::mem::replace(&mut slot.wiring, wiring);
             slot.removed = false;
-            if (&old.node, &old.services, old.is_source)
-                != (&slot.wiring.node, &slot.wiring.services, slot.wiring.is_source)
-            {
+            let new = &slot.wiring;
+            // What it holds from a queue that is no longer its own must go back.
+            let is_kept = |queue: &str| new.inputs.iter().any(|link| link.connection.name == queue);
+            let lost_input = !old.inputs.iter().all(|link| is_kept(&link.connection.name));
+            if lost_input || (&old.node, &old.services, old.is_source) != (&new.node, &new.services, new.is_source) {
                 slot.restart();
             }
         }
@@ -106,6 +108,12 @@ impl Board {
             self.review(neighbour, self.slots[neighbour].wiring.rank > wiring.rank, now);
         }
         self.review(index, false, now);
+    }
+
+    /// Has a node give up what it holds, because nothing more can arrive.
+    pub fn flush(&mut self, index: usize) {
+        self.slots[index].flushing = true;
+        self.review(index, true, Instant::now());
     }
 
     pub fn ring_alarms(&mut self) {

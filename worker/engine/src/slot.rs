@@ -83,6 +83,8 @@ pub(crate) struct Slot {
     /// FlowFiles that it must still take one at a time, to find the one that made a batch fail.
     pub probation: usize,
     pub is_suspect: bool,
+    /// A port's end that left its input alone: it waits for its waker or its timer.
+    declines_input: bool,
     serial: bool,
     needs_all_outputs: bool,
     resting_until: Option<Instant>,
@@ -115,6 +117,7 @@ impl Slot {
             totals: Totals::default(),
             probation: if is_suspect { MAX_BATCH } else { 0 },
             is_suspect,
+            declines_input: false,
             serial: true,
             needs_all_outputs: true,
             resting_until: None,
@@ -211,7 +214,7 @@ impl Slot {
         }
 
         let input = self.wiring.open_inputs(conditions.room).filter_map(|link| link.queue.depth().ready_at).min();
-        let input = input.map(|time| instant_of(time, now));
+        let input = input.filter(|_| !self.declines_input).map(|time| instant_of(time, now));
         let timers =
             self.idle.iter().enumerate().filter_map(|(index, task)| Some((task.wake_at?, Job::Trigger(index))));
         let timer = timers.min_by_key(|(time, _)| *time);
@@ -271,7 +274,7 @@ impl Slot {
                 self.needs_all_outputs = task.processor.needs_all_outputs();
                 self.supply = task.processor.supply();
                 self.woken |= self.supply == Supply::Listening;
-                self.problem = None;
+                (self.problem, self.declines_input) = (None, false);
                 self.idle.push(task);
             }
             Err(fault) => {
@@ -311,7 +314,10 @@ impl Slot {
                 }
             }
             // A processor that leaves its input where it is, and says nothing about when to come back, would spin.
-            let is_bored = !moved && !task.holds_flowfiles() && outcome.fault.is_none() && outcome.taken > 0;
+            let ignored_input = !outcome.asked && !self.wiring.is_source;
+            let put_back = outcome.taken > 0 && !task.holds_flowfiles();
+            self.declines_input = ignored_input && self.wiring.is_internal() && outcome.fault.is_none();
+            let is_bored = !moved && outcome.fault.is_none() && (put_back || ignored_input && !self.declines_input);
             let rest = outcome.rest.or(is_bored.then_some(BORED));
             self.resting_until = self.resting_until.max(rest.map(|rest| now + rest));
             if was_scheduled && (outcome.taken > 0 || self.wiring.is_source) {

@@ -27,6 +27,7 @@ impl Processor for Pass {
 /// What a trigger did.
 #[derive(Default)]
 pub(crate) struct Outcome {
+    pub asked: bool,
     /// FlowFiles that it took from its queues, whatever it did with them.
     pub taken: usize,
     pub consumed: Flow,
@@ -95,8 +96,12 @@ impl Task {
             processor.start(&context)?;
             Ok(processor)
         })?;
-        let desk =
-            Arc::new(Mutex::new(Desk { turn, shelf: Shelf::new(shared.suspects.clone(), &name), complaint: None }));
+        let desk = Arc::new(Mutex::new(Desk {
+            turn,
+            shelf: Shelf::new(shared.suspects.clone(), &name),
+            complaint: None,
+            asked: false,
+        }));
         let backend = TaskBackend { shared: shared.clone(), name, desk: desk.clone(), rotation: 0, synced_page: 0 };
         // The session has its own access: a fault of some request's stream must not roll back other requests.
         let content = shared.repository.content(wiring.is_source);
@@ -127,10 +132,10 @@ impl Task {
         self.wake_at = work.wake_at;
         let inputs = (0..work.taken.len() as u32).filter_map(|input| work.original(input));
         self.shared.suspects.acquit(inputs.map(|(original, _)| original.flowfile.id));
-        let complaint = {
+        let (complaint, asked) = {
             let mut desk = self.desk.lock();
             desk.shelf.clear();
-            desk.complaint.take()
+            (desk.complaint.take(), std::mem::take(&mut desk.asked))
         };
 
         let settler = Settler { shared: &self.shared, wiring: &wiring, holds: &mut self.holds, ids: &mut self.ids };
@@ -150,6 +155,7 @@ impl Task {
         // Bad data is no reason to wait: the next trigger takes fewer FlowFiles, or others.
         let must_rest = yielded || fault.as_ref().is_some_and(|fault| taken == 0 || !matches!(fault, Fault::Data(_)));
         Outcome {
+            asked,
             taken,
             consumed: settled.consumed,
             produced: settled.produced,

@@ -28,7 +28,8 @@ pub(crate) struct Core {
     pub keeper: Keeper,
     /// Told whenever the engine may have come to rest.
     pub rest: watch::Sender<()>,
-    pub quiet: Condvar,
+    /// Told whenever a job has ended.
+    pub job_ended: Condvar,
     work: Condvar,
     clock: Condvar,
     threads: Mutex<Threads>,
@@ -51,7 +52,7 @@ impl Core {
             board: Mutex::new(board),
             keeper: Keeper::default(),
             rest: watch::Sender::new(()),
-            quiet: Condvar::new(),
+            job_ended: Condvar::new(),
             work: Condvar::new(),
             clock: Condvar::new(),
             threads: Mutex::default(),
@@ -105,13 +106,11 @@ impl Core {
     fn come_to_rest(&self, board: &mut Board) {
         let conditions = board.conditions;
         if conditions.stopping {
-            self.quiet.notify_all();
+            self.job_ended.notify_all();
         } else if conditions.to_exhaustion || conditions.draining {
             match board.progress(&self.shared, self.keeper.is_acknowledging()) {
-                Progress::Flush(index) => {
-                    board.slots[index].flushing = true;
-                    board.review(index, true, Instant::now());
-                }
+                // In a run to exhaustion, other groups may still send more.
+                Progress::Flush(index) if conditions.draining => board.flush(index),
                 Progress::Exhausted => self.keeper.ask(self.shared.repository.pending(), true),
                 _ => {}
             }
@@ -198,6 +197,7 @@ impl Core {
             conditions.stopping |= self.shared.failure.borrow().is_some();
         });
         board.review_around(index);
+        self.job_ended.notify_all();
     }
 
     fn start_task(
