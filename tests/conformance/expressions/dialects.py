@@ -110,7 +110,8 @@ def charsets() -> Iterator[Question]:
         yield {"charset": name, "encode": "aZ[\né€ЖαŞ😀\ufffd"}
         yield {"charset": name, "encode": "aZ[\n"}
     for name in UNICODE:
-        yield from ({"charset": name, "encode": text} for text in ["", "aé😀"])
+        for text in ["", "aé😀"]:
+            yield {"charset": name, "encode": text}
         for data in [
             "",
             "61",

@@ -51,16 +51,20 @@ pub fn hash_code(text: &str) -> i32 {
     text.encode_utf16().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
 }
 
-/// Puts names in the order of a `HashSet` or `HashMap` that they were added to one by one, without repeats.
-/// Names that share a bucket are sorted, where Java keeps the order of insertion.
+/// Puts distinct keys in the order of a `HashMap` or `HashSet` that they were added to one by one.
+pub fn sort_as_hash_map<T>(entries: &mut [T], key: impl Fn(&T) -> &str) {
+    let buckets = (entries.len() * 4).div_ceil(3).next_power_of_two().max(16);
+    entries.sort_by_cached_key(|entry| {
+        let hash = hash_code(key(entry)) as u32;
+        (hash ^ (hash >> 16)) as usize % buckets
+    });
+}
+
+/// Like [`sort_as_hash_map`], where the order of insertion is unknown: names that share a bucket are sorted.
 pub fn sort_as_hash_set<T: AsRef<str>>(names: &mut Vec<T>) {
     names.sort_by(|a, b| a.as_ref().cmp(b.as_ref()));
     names.dedup_by(|a, b| a.as_ref() == b.as_ref());
-    let buckets = (names.len() * 4).div_ceil(3).next_power_of_two().max(16);
-    names.sort_by_cached_key(|name| {
-        let hash = hash_code(name.as_ref()) as u32;
-        (hash ^ (hash >> 16)) as usize % buckets
-    });
+    sort_as_hash_map(names, T::as_ref);
 }
 
 /// Resolves the backslash escapes of JSON. Before any other character, the backslash is dropped.

@@ -24,6 +24,7 @@ const SIZE_LIMIT: usize = 32 << 20;
 /// `Pattern`'s flags. A pattern can also set them itself, as in `(?i)`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Flags {
+    pub canonical_equivalence: bool,
     pub case_insensitive: bool,
     pub comments: bool,
     pub dot_all: bool,

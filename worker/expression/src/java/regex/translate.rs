@@ -3,6 +3,8 @@
 
 use std::fmt::Write;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Flags, classes};
 
 const MAX_NESTING: usize = 100;
@@ -31,6 +33,8 @@ impl Translation {
 /// Unless the translation must be `exact`, anchors take a form that needs no look-around: see [`Translation::suits`].
 pub(super) fn translate(pattern: &str, flags: Flags, exact: bool) -> Result<Translation, String> {
     let flags = Flags { unicode_case: flags.unicode_case || flags.unicode_character_class, ..flags };
+    let composed: Option<String> = flags.canonical_equivalence.then(|| pattern.nfc().collect());
+    let pattern = composed.as_deref().unwrap_or(pattern);
     let chars = if flags.literal { pattern.chars().map(|c| (c, true)).collect() } else { unquote(pattern) };
     let run = |backtracks| {
         let out = Translation { backtracks, ..Translation::default() };
@@ -142,8 +146,11 @@ impl Translator<'_> {
             } else if self.accept("|") {
                 self.emit("|");
             } else {
-                let start = self.out.source.len();
+                let (start, from) = (self.out.source.len(), self.at);
                 self.atom()?;
+                if self.flags.canonical_equivalence {
+                    self.allow_decomposed(start, from);
+                }
                 self.quantifier(start)?;
             }
         }
@@ -167,6 +174,23 @@ impl Translator<'_> {
             _ => self.literal(c)?,
         }
         Ok(())
+    }
+
+    /// Lets the letter, or the letters of the class, that was just read match as a base and its accents too.
+    fn allow_decomposed(&mut self, start: usize, from: usize) {
+        let source = &self.chars[from..self.at];
+        if matches!(source, [('(', false), ..] | [('[', false), ('^', false), ..]) {
+            return;
+        }
+        let mut alternatives = String::new();
+        for (c, _) in source.iter().filter(|(c, _)| c.nfd().count() > 1) {
+            c.nfd().for_each(|part| push_char(&mut alternatives, part));
+            alternatives.push('|');
+        }
+        if !alternatives.is_empty() {
+            self.out.source.insert_str(start, &format!("(?:{alternatives}"));
+            self.emit(")");
+        }
     }
 
     fn literal(&mut self, c: char) -> Result<(), String> {
