@@ -32,6 +32,16 @@ pub trait Processor: Send {
     /// Called after a rollback. Every FlowFile that the processor held is back in its queue: forget them.
     fn rolled_back(&mut self) {}
 
+    /// Like [`crate::Declaration::serial`], where it depends on the settings.
+    fn is_serial(&self) -> bool {
+        false
+    }
+
+    /// Whether back pressure on any relationship holds it back. Otherwise it runs while one of them has room.
+    fn needs_all_outputs(&self) -> bool {
+        true
+    }
+
     /// Asked after every trigger of a source.
     fn supply(&self) -> Supply {
         Supply::Polled

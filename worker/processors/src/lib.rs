@@ -3,7 +3,10 @@
 
 mod attributes;
 pub mod common;
+mod content;
+pub mod files;
 mod json;
+mod logging;
 mod routing;
 mod splitting;
 
@@ -14,10 +17,28 @@ pub fn all() -> &'static [&'static Declaration] {
 }
 
 static ALL: &[&Declaration] = &[
+    &attributes::attributes_to_csv::DECLARATION,
+    &attributes::attributes_to_json::DECLARATION,
+    &attributes::filter_attribute::DECLARATION,
+    &attributes::hash_attribute::DECLARATION,
+    &attributes::hash_content::DECLARATION,
+    &attributes::hash_content::OLD_DECLARATION,
     &attributes::update_attribute::DECLARATION,
+    &content::encode_content::DECLARATION,
+    &content::generate_flowfile::DECLARATION,
+    &content::modify_bytes::DECLARATION,
+    &files::get_file::DECLARATION,
+    &files::put_file::DECLARATION,
     &json::evaluate_json_path::DECLARATION,
     &json::split_json::DECLARATION,
+    &logging::log_attribute::DECLARATION,
+    &logging::log_message::DECLARATION,
+    &logging::update_counter::DECLARATION,
+    &routing::control_rate::DECLARATION,
+    &routing::distribute_load::DECLARATION,
     &routing::duplicate_flowfile::DECLARATION,
+    &routing::monitor_activity::DECLARATION,
+    &routing::retry_flowfile::DECLARATION,
     &routing::route_on_attribute::DECLARATION,
     &splitting::segment_content::DECLARATION,
     &splitting::split_content::DECLARATION,

@@ -9,7 +9,7 @@ use weir_flow::{
     Relationship, Result, Scope, Session, Settings, SmolStr,
 };
 
-use crate::common::{FILENAME, PATH, REGEX, SUCCESS, data_cause, key};
+use crate::common::{REGEX, SUCCESS, data_cause, key};
 
 const DELETE: Property = Property::new(
     "Delete Attributes Expression",
@@ -208,6 +208,10 @@ impl Processor for UpdateAttribute {
         }
         Ok(())
     }
+
+    fn is_serial(&self) -> bool {
+        self.initial.is_some()
+    }
 }
 
 impl UpdateAttribute {
@@ -247,8 +251,8 @@ impl Changes {
         }
         if let Some(pattern) = latest_first().find_map(|actions| actions.delete.as_ref()) {
             let pattern = Regex::cached(&pattern.evaluate(given.0)?).map_err(Fault::data)?;
-            for name in given.0.attributes.to_map().into_keys() {
-                if name != FILENAME && name != PATH && pattern.matches(name).map_err(Fault::data)? {
+            for name in super::removable_names(given.0) {
+                if pattern.matches(name).map_err(Fault::data)? {
                     self.delete.push(name.clone());
                 }
             }

@@ -4,8 +4,9 @@ mod evaluated;
 pub mod splitter;
 
 pub use evaluated::Evaluated;
+use weir_expression::java::charset::Charset;
 use weir_expression::java::regex::Regex;
-use weir_flow::{Fault, FlowFile, Kind, Relationship, Result, Session, SmolStr};
+use weir_flow::{ConfigError, Fault, FlowFile, Kind, Property, Relationship, Result, Session, Settings, SmolStr};
 
 pub const SUCCESS: Relationship = Relationship::new("success", "FlowFiles that were processed.");
 pub const FAILURE: Relationship = Relationship::new("failure", "FlowFiles that could not be processed, unchanged.");
@@ -15,10 +16,29 @@ pub const UNMATCHED: Relationship = Relationship::new("unmatched", "FlowFiles th
 
 pub const REGEX: Kind =
     Kind::Checked("regular expression", |text| Regex::new(text).map(drop).map_err(|error| error.to_string()));
+pub const CHARSET: Kind =
+    Kind::Checked("character set", |text| Charset::for_name(text).map(drop).map_err(|error| error.to_string()));
 
 pub const FILENAME: &str = "filename";
 pub const MIME_TYPE: &str = "mime.type";
 pub const PATH: &str = "path";
+
+/// A [`Kind::Choice`] whose values are their own display names.
+#[macro_export]
+macro_rules! choices {
+    ($($value:expr),+ $(,)?) => { weir_flow::Kind::Choice(&[$(($value, $value)),+]) };
+}
+pub use choices;
+
+/// The character set that a property names, or else UTF-8.
+pub fn charset(settings: &Settings, property: &Property) -> Result<Charset, ConfigError> {
+    Ok(settings.parse(property, Charset::for_name)?.unwrap_or(Charset::UTF_8))
+}
+
+/// Reads a list that is separated by commas.
+pub fn names(list: &str) -> Vec<SmolStr> {
+    list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(SmolStr::from).collect()
+}
 
 /// An attribute's name, without a copy.
 pub const fn key(name: &'static str) -> SmolStr {
