@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use smallvec::SmallVec;
 use smol_str::SmolStr;
@@ -21,11 +22,19 @@ pub(crate) struct Layer {
     depth: u8,
     /// Bytes of memory that the chain holds at most.
     weight: u32,
+    /// Where [`crate::codec::Encoder::stamping`] last wrote it; 0 for nowhere.
+    pub stamp: AtomicU64,
 }
 
 impl Layer {
     pub fn new(parent: Attributes) -> Self {
-        Self { depth: parent.depth() + 1, weight: parent.weight() as u32 + 64, parent, entries: SmallVec::new() }
+        Self {
+            depth: parent.depth() + 1,
+            weight: parent.weight() as u32 + 64,
+            parent,
+            entries: SmallVec::new(),
+            stamp: AtomicU64::new(0),
+        }
     }
 
     #[inline]
@@ -38,6 +47,7 @@ impl Layer {
 
     #[inline]
     pub fn set(&mut self, key: SmolStr, value: Option<SmolStr>) {
+        *self.stamp.get_mut() = 0;
         let added = size_of::<Entry>() + key.len() + value.as_ref().map_or(0, SmolStr::len);
         self.weight = self.weight.saturating_add(added as u32).min(u32::MAX / 2);
         match self.find(&key) {

@@ -1,17 +1,18 @@
 //! The compact form of FlowFiles that the repository, provenance and ports store.
 //!
 //! A run of FlowFiles is written with one [`Encoder`] and read in the same order with one [`Decoder`]. Attribute
-//! names, attribute layers and inline content appear once in a run, and later uses refer back to them. The format
-//! that holds a run carries the version: a change here is a new version of each of them.
+//! names, attribute layers and inline content appear once in a run, and later uses refer back to them, as do most
+//! repeats of a name with its value. The format that holds a run carries the version: a change here is a new version
+//! of each of them.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use smol_str::SmolStr;
 
-use crate::attributes::{Layer, MAX_DEPTH};
+use crate::attributes::{Entry, Layer, MAX_DEPTH};
 use crate::content::Extent;
+use crate::seen::{SeenEntries, SeenLayers};
 use crate::{Attributes, Content, Fault, Id, Snapshot};
 
 const NONE: u64 = 0;
@@ -49,23 +50,28 @@ pub struct Encoder {
     bytes: Vec<u8>,
     previous: Previous,
     names: HashMap<SmolStr, u64>,
-    /// By address. Each entry keeps its layer alive, so that the address cannot come to mean another.
-    layers: HashMap<usize, (u64, Arc<Layer>)>,
+    layers: SeenLayers,
+    entries: SeenEntries,
+    /// By address. Each entry keeps its content alive, so that the address cannot come to mean another.
     inline: HashMap<usize, (u64, Arc<[u8]>)>,
-    /// Attributes in all of `layers`.
-    entries: usize,
 }
 
 impl Encoder {
+    /// An encoder that marks the layers it writes instead of keeping them, which is several times cheaper for long
+    /// runs. A layer has room for one mark, so two such encoders make each other repeat layers: provenance alone
+    /// uses it.
+    pub fn stamping() -> Self {
+        Self { layers: SeenLayers::stamping(), ..Self::default() }
+    }
+
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// About how many bytes of memory the run takes and keeps alive.
+    /// About how many bytes of memory a [`Decoder`] needs for the run.
     #[inline]
     pub fn weight(&self) -> usize {
-        let parts = self.names.len() + self.inline.len() + self.entries;
-        2 * self.bytes.len() + self.layers.len() * size_of::<Layer>() + parts * size_of::<SmolStr>()
+        2 * self.bytes.len() + self.layers.count() as usize * size_of::<Layer>()
     }
 
     /// Begins a new run, keeping the allocations.
@@ -75,7 +81,7 @@ impl Encoder {
         self.names.clear();
         self.layers.clear();
         self.inline.clear();
-        self.entries = 0;
+        self.entries.clear();
     }
 
     #[inline]
@@ -134,27 +140,31 @@ impl Encoder {
         (self.previous.entry_date, self.previous.lineage_start) = (flowfile.entry_date, flowfile.lineage_start);
     }
 
+    #[inline]
     pub fn attributes(&mut self, attributes: &Attributes) {
         let Some(layer) = &attributes.0 else { return self.number(NONE) };
-        let next = self.layers.len() as u64;
-        match self.layers.entry(Arc::as_ptr(layer).addr()) {
-            Entry::Occupied(known) => {
-                let index = known.get().0;
-                return self.number(FIRST_REFERENCE + next - 1 - index);
-            }
-            Entry::Vacant(place) => place.insert((next, layer.clone())),
-        };
-        self.number(NEW);
-        self.entries += layer.entries.len();
-        self.attributes(&layer.parent);
-        self.number(layer.entries.len() as u64);
-        for (key, value) in &layer.entries {
-            self.name(key);
-            self.number(value.as_ref().map_or(0, |value| value.len() as u64 + 1));
-            self.bytes.extend_from_slice(value.as_deref().unwrap_or_default().as_bytes());
+        match self.layers.find_or_add(layer) {
+            Some(index) => self.number(FIRST_REFERENCE + self.layers.count() - 1 - index),
+            None => self.layer(layer),
         }
     }
 
+    fn layer(&mut self, layer: &Layer) {
+        self.number(NEW);
+        self.attributes(&layer.parent);
+        self.number(layer.entries.len() as u64);
+        for entry @ (key, value) in &layer.entries {
+            if let Some(index) = self.entries.find_or_add(entry) {
+                self.number(index << 1 | 1);
+                continue;
+            }
+            self.number(value.as_ref().map_or(0, |value| value.len() as u64 + 1) << 1);
+            self.bytes.extend_from_slice(value.as_deref().unwrap_or_default().as_bytes());
+            self.name(key);
+        }
+    }
+
+    #[inline]
     pub fn content(&mut self, content: &Content) {
         match content {
             Content::Empty => self.number(EMPTY),
@@ -183,17 +193,20 @@ impl Encoder {
 }
 
 /// Reads what an [`Encoder`] wrote; each method is the counterpart of the one with its name.
+#[derive(Default)]
 pub struct Decoder<'a> {
     rest: &'a [u8],
     previous: Previous,
     names: Vec<SmolStr>,
     layers: Vec<Attributes>,
+    /// Those that were written out.
+    entries: Vec<Entry>,
     inline: Vec<Arc<[u8]>>,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { rest: bytes, previous: Previous::default(), names: Vec::new(), layers: Vec::new(), inline: Vec::new() }
+        Self { rest: bytes, ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -274,12 +287,23 @@ impl<'a> Decoder<'a> {
         self.layers.push(Attributes::default());
         let mut layer = Layer::new(self.layer(depth_left.checked_sub(1).ok_or(Malformed)?)?);
         for _ in 0..self.number()? {
-            let key = self.name()?;
-            let value = self.number()?.checked_sub(1).map(|len| str::from_utf8(self.take(len)?).map_err(|_| Malformed));
-            layer.set(key, value.transpose()?.map(SmolStr::new));
+            let (key, value) = self.entry()?;
+            layer.set(key, value);
         }
         self.layers[index] = Attributes(Some(Arc::new(layer)));
         Ok(self.layers[index].clone())
+    }
+
+    fn entry(&mut self) -> Result<Entry, Malformed> {
+        let tag = self.number()?;
+        if tag & 1 == 1 {
+            return self.entries.get((tag >> 1) as usize).cloned().ok_or(Malformed);
+        }
+        let value = (tag >> 1).checked_sub(1).map(|len| str::from_utf8(self.take(len)?).map_err(|_| Malformed));
+        let value = value.transpose()?.map(SmolStr::new);
+        let entry = (self.name()?, value);
+        self.entries.push(entry.clone());
+        Ok(entry)
     }
 
     pub fn content(&mut self) -> Result<Content, Malformed> {
@@ -337,8 +361,9 @@ mod tests {
 
     #[test]
     fn related_flowfiles_come_back_as_written_and_a_cut_run_is_refused() {
-        let mut encoder = Encoder::default();
+        let mut encoders = [Encoder::default(), Encoder::stamping()];
         for seed in 0..50 {
+            let encoder = &mut encoders[seed as usize % 2];
             let mut random = fastrand::Rng::with_seed(seed);
             let all = family(&mut random);
             encoder.clear();
@@ -350,6 +375,27 @@ mod tests {
             let bytes = encoder.as_bytes();
             assert_eq!(read(bytes).as_ref(), Ok(&all));
             assert_eq!(read(&bytes[..random.usize(..bytes.len())]), Err(Malformed));
+        }
+    }
+
+    #[test]
+    fn a_stamp_holds_only_for_its_run_and_until_the_layer_changes() {
+        let (mut encoders, mut attributes) = ([Encoder::stamping(), Encoder::stamping()], Attributes::default());
+        let (mut random, mut written) = (fastrand::Rng::with_seed(1), [Vec::new(), Vec::new()]);
+        for _ in 0..2000 {
+            let side = random.usize(..2);
+            match random.u8(..100) {
+                0 => _ = (encoders[side].clear(), written[side].clear()),
+                1..30 => attributes.put("k".repeat(random.usize(..30)), "v".repeat(random.usize(..30))),
+                _ => {
+                    encoders[side].attributes(&attributes);
+                    written[side].push(format!("{attributes:?}"));
+                }
+            }
+        }
+        for (encoder, written) in encoders.iter().zip(written) {
+            let mut decoder = Decoder::new(encoder.as_bytes());
+            written.iter().for_each(|text| assert_eq!(&format!("{:?}", decoder.attributes().unwrap()), text));
         }
     }
 }

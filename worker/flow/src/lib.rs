@@ -13,6 +13,7 @@ mod id;
 pub mod plan;
 mod processor;
 mod property;
+mod seen;
 mod session;
 mod settings;
 pub mod status;

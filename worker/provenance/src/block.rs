@@ -28,8 +28,8 @@ const KINDS: [EventKind; 13] = {
     [Create, Receive, Fetch, Send, ContentModified, AttributesModified, Route, Fork, Join, Clone, Expire, Drop, Replay]
 };
 
-/// A block keeps the attributes that it has written alive, to refer back to them. It ends at this much memory.
-const MAX_WEIGHT: usize = 4 << 20;
+/// A block ends when a query would need this much memory to decode it.
+const MAX_WEIGHT: usize = 12 << 20;
 
 /// The next piece of a block, on its way to the disk.
 pub struct Piece {
@@ -39,7 +39,6 @@ pub struct Piece {
     pub digest: Option<Digest>,
 }
 
-#[derive(Default)]
 pub struct BlockWriter {
     heads: Encoder,
     states: Encoder,
@@ -53,22 +52,26 @@ pub struct BlockWriter {
     pub pieces: Vec<Piece>,
 }
 
+impl Default for BlockWriter {
+    fn default() -> Self {
+        let (heads, digest, time, queue, dates, cut_at, uncut_events, pieces) = Default::default();
+        Self { heads, states: Encoder::stamping(), digest, time, queue, dates, cut_at, uncut_events, pieces }
+    }
+}
+
 impl BlockWriter {
     /// Ends the block whenever it reaches `max_bytes`.
     pub fn add(&mut self, session: Events, max_bytes: usize) {
         let mut first = true;
         for event in session.events {
             self.add_event(event, std::mem::take(&mut first).then_some(&session));
-            if self.heads.as_bytes().len() + self.states.as_bytes().len() >= max_bytes || self.weight() >= MAX_WEIGHT {
+            if self.heads.as_bytes().len() + self.states.as_bytes().len() >= max_bytes
+                || self.states.weight() >= MAX_WEIGHT
+            {
                 self.end();
                 first = true;
             }
         }
-    }
-
-    #[inline]
-    pub fn weight(&self) -> usize {
-        self.states.weight() + self.digest.weight()
     }
 
     /// Makes a piece of the events that are in none yet.

@@ -58,11 +58,6 @@ impl Digest {
         self.ranges.push(IdRange { origin, first: counter, last: counter });
     }
 
-    /// Bytes of memory that the ranges take.
-    pub fn weight(&self) -> usize {
-        self.ranges.len() * size_of::<IdRange>()
-    }
-
     pub fn has_kind(&self, kind: EventKind) -> bool {
         self.kinds & 1 << kind as u8 != 0
     }

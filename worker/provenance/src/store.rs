@@ -21,8 +21,6 @@ use crate::segments::{RealVolume, Segments, Volume};
 use crate::{History, Retention, Segment, Shelf, VolumeId};
 
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
-/// The memory that an open block may keep while the flow is idle.
-const IDLE_WEIGHT: usize = 256 << 10;
 /// Sleep is cut into spans of this length, because the time of day may be changed meanwhile.
 const MAX_SLEEP: Duration = Duration::from_secs(3600);
 
@@ -193,7 +191,7 @@ impl Shared {
         let mut segments = self.segments.lock();
         segments.trim();
         let seal = seal || segments.must_seal();
-        self.write(&mut segments, |block| if seal || block.weight() > IDLE_WEIGHT { block.end() } else { block.cut() });
+        self.write(&mut segments, if seal { BlockWriter::end } else { BlockWriter::cut });
         if seal {
             segments.seal();
             segments.trim();

@@ -3,7 +3,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use weir_flow::event::Recorder;
-use weir_provenance::{Findings, History, Store};
+use weir_provenance::{Findings, History, Retention, Store};
 
 use crate::model::{Model, everything, files, numbers, small};
 
@@ -48,6 +48,8 @@ fn a_flipped_bit_is_reported_and_costs_no_more_than_the_rest_of_its_block() {
 fn after_a_crash_all_that_was_flushed_is_there_and_a_torn_tail_costs_only_itself() {
     let (folder, crashed) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let (mut model, store) = written(folder.path(), 90);
+    // With large blocks, the next session is one frame.
+    store.set_retention(Retention::default());
     let flushed = model.events.len();
     model.session(&store);
     store.flush().unwrap();
