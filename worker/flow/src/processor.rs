@@ -47,16 +47,6 @@ pub trait Processor: Send {
         Supply::Polled
     }
 
-    /// Whether these settings allow only one task, where the declaration allows more.
-    fn is_serial(&self) -> bool {
-        false
-    }
-
-    /// False for a processor that can work while any one of its relationships has room.
-    fn needs_all_outputs(&self) -> bool {
-        true
-    }
-
     /// Stops taking work from outside, before the last triggers. The instance is then dropped, which must free what
     /// it holds, such as a port number.
     fn stop(&mut self) {}
