@@ -9,6 +9,7 @@ mod json;
 mod logging;
 mod routing;
 mod splitting;
+mod text;
 
 use weir_flow::Declaration;
 
@@ -43,4 +44,11 @@ static ALL: &[&Declaration] = &[
     &splitting::segment_content::DECLARATION,
     &splitting::split_content::DECLARATION,
     &splitting::split_text::DECLARATION,
+    &text::convert_character_set::DECLARATION,
+    &text::count_text::DECLARATION,
+    &text::extract_grok::DECLARATION,
+    &text::extract_text::DECLARATION,
+    &text::replace_text::DECLARATION,
+    &text::route_on_content::DECLARATION,
+    &text::route_text::DECLARATION,
 ];
