@@ -14,6 +14,7 @@ ATOMS = r"""a b A é É 1 - \. . . \d \D \w \W \s \S \h \v \R \b \B ^ $ \A \z \Z
 QUANTIFIERS = [""] * 10 + "* + ? *? +? ?? *+ ++ {2} {1,2} {2,} {,2}".split()
 FLAGS = [""] * 6 + "(?i) (?iu) (?m) (?s) (?U) (?md) (?x)".split()
 SUBJECTS = ["", "ab aab A1 a.b-c]", "é É aα_12\t.*{}<", "a\nb\r\nab\n", "1a\u2028b\ra\r\n", "aa", "a\nb"]
+ANCHORED = r"(^.*$) ($) (^) (a$|b) (a)$|^b (\s*)$ (a$)\n (a$)+ ^*(a)$? (^\s*)+ \n(^$) (a)\Z".split()
 REAL_PATTERNS = r"""(?s)(^.*$) ^(.*)$ (?m)^\s+|\s+$ (?m)^$ (?m)$ (\w)\1 \b\w (?<!^)(?=[A-Z]) [^\x00-\x7F] \s*,\s*
     [\uD800-\uDFFF] [^\u0000-\uFFFF] \uD83D\uDE00 (?i)STRASSE|é (?x)a\ b#c ,(?=(?:[^"]*"[^"]*")*[^"]*$) \Ga (a*)* (a|ab)(c|bcd)?
     (?<a>.)\k<a> a{1}{2} \p{IsAlphabetic}+ \p{Sc} [\p{L}&&[^a]] (?<=\d{1,3})a .*+a \X""".split()
@@ -82,6 +83,9 @@ def regexes(choose: random.Random) -> Iterator[Question]:
     both = "${s:replaceAll(${r}, '<$0>')} ${s:matches(${r})}"
     yield from (ask(both, r=pattern, s=choose.choice(SUBJECTS)) for pattern in made + ATOMS)
     yield from (ask(both, r=pattern, s=s) for pattern in REAL_PATTERNS for s in [*SUBJECTS[:5], 'aB,"c,€😀", 12a'])
+    for pattern in (flags + anchored for flags in ["", "(?m)", "(?d)", "(?s)"] for anchored in ANCHORED):
+        for s in ["", "a\n", "b\na\r\n", "a\r", "a\n\n", "a\x85"]:
+            yield ask("${s:replaceAll(${r}, '<$1>')} ${s:matches(${r})} ${s:find(${r})}", r=pattern, s=s)
     for replacement in ["$2$1", "$12", "$3", "${n}", "${x}", "${n", "\\$1\\\\", "\\", "$a", "$01"]:
         yield ask("${s:replaceAll('(?<n>a)(b)?', ${t})}", s="ab a", t=replacement)
 

@@ -110,6 +110,19 @@ fn endless_backtracking_is_an_error() {
 }
 
 #[test]
+fn anchors_need_no_backtracking_on_a_text_that_ends_a_line() {
+    let text = "a".repeat(1_100_000) + "\r\n";
+    for pattern in ["^(.*)$", "(?m)^(.*)$"] {
+        let found = Regex::new(pattern)
+            .unwrap()
+            .find_all(&text)
+            .map(|groups| groups.unwrap().get(1).unwrap().len())
+            .collect::<Vec<_>>();
+        assert_eq!(found, [1_100_000]);
+    }
+}
+
+#[test]
 fn the_deepest_document_is_read_and_written() {
     let nested = |depth| format!("{}1{}", r#"{"a":"#.repeat(depth), "}".repeat(depth));
     let (text, mut parser) = (nested(MAX_DEPTH), Parser::default());

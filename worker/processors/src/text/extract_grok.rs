@@ -35,9 +35,12 @@ const NAMED_ONLY: Property =
     Property::new("Named Captures Only", Kind::Boolean, "Whether a pattern without a field's name gives no field.")
         .aliases(&["Named captures only"])
         .default("false");
-const KEEP_EMPTY: Property =
-    Property::new("Keep Empty Captures", Kind::Boolean, "Whether a field that took no part in the match is kept, as null.")
-        .default("true");
+const KEEP_EMPTY: Property = Property::new(
+    "Keep Empty Captures",
+    Kind::Boolean,
+    "Whether a field that took no part in the match is kept, as null.",
+)
+.default("true");
 
 pub static DECLARATION: Declaration = Declaration {
     properties: &[EXPRESSION, PATTERNS, DESTINATION, CHARACTER_SET, BUFFER_SIZE, NAMED_ONLY, KEEP_EMPTY],
@@ -68,7 +71,10 @@ fn build(settings: &Settings) -> Result<Box<dyn Processor>, ConfigError> {
     let path = patterns.strip_prefix("file://").or(patterns.strip_prefix("file:")).unwrap_or(patterns);
     let is_one_word = !path.is_empty() && !path.contains(char::is_whitespace);
     let grok = if is_one_word && path.contains("://") {
-        return Err(ConfigError::at(&PATTERNS, "not supported: a URL; give the patterns themselves, or a mounted file"));
+        return Err(ConfigError::at(
+            &PATTERNS,
+            "not supported: a URL; give the patterns themselves, or a mounted file",
+        ));
     } else if is_one_word || path.starts_with(['/', '.']) {
         Err(path.to_owned())
     } else {
@@ -103,7 +109,8 @@ impl Processor for ExtractGrok {
             if fields.is_empty() {
                 return Ok(UNMATCHED);
             } else if self.to_attributes {
-                let attributes = fields.into_iter().filter_map(|(name, value)| Some((format!("grok.{name}"), printed(value)?)));
+                let attributes =
+                    fields.into_iter().filter_map(|(name, value)| Some((format!("grok.{name}"), printed(value)?)));
                 flowfile.attributes_mut().extend(attributes);
             } else {
                 let content = json::to_string(&Json::Map(fields));

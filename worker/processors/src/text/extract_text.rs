@@ -39,8 +39,9 @@ const GROUP_ZERO: Property =
 const REPEATING: Property =
     switch("Enable Repeating Capture Group", "Whether every match counts, with its groups numbered on from the last.")
         .aliases(&["extract-text-enable-repeating-capture-group", "Enable repeating capture group"]);
-const NAMED: Property = switch("Enable Named Groups", "Whether attributes take the groups' names, which all must have.")
-    .aliases(&["extract-text-enable-named-groups", "Enable named group support"]);
+const NAMED: Property =
+    switch("Enable Named Groups", "Whether attributes take the groups' names, which all must have.")
+        .aliases(&["extract-text-enable-named-groups", "Enable named group support"]);
 
 pub static DECLARATION: Declaration = Declaration {
     properties: &[

@@ -37,7 +37,8 @@ enum Conversion {
 /// Logstash's patterns, changed where NiFi's copy of them gives other fields.
 fn standard_patterns() -> HashMap<String, String> {
     let portable = |pattern: &str| pattern.replace("[:alnum:]", r"\p{Alnum}");
-    let mut patterns: HashMap<_, _> = ::grok::patterns().iter().map(|(name, pattern)| ((*name).to_owned(), portable(pattern))).collect();
+    let mut patterns: HashMap<_, _> =
+        ::grok::patterns().iter().map(|(name, pattern)| ((*name).to_owned(), portable(pattern))).collect();
     for (name, source, changed) in [
         ("COMMONAPACHELOG", "HTTPD_COMMONLOG", (|pattern| pattern.replace("HTTPDUSER", "USER")) as fn(&str) -> String),
         ("COMBINEDAPACHELOG", "HTTPD_COMBINEDLOG", |pattern| pattern.replace("HTTPD_COMMONLOG", "COMMONAPACHELOG")),
@@ -70,7 +71,8 @@ impl Expansion {
             && let Some((inner, after)) = rest.split_once('}')
         {
             self.regex.push_str(before);
-            let (reference, definition) = inner.split_once('=').map_or((inner, None), |(head, tail)| (head, Some(tail)));
+            let (reference, definition) =
+                inner.split_once('=').map_or((inner, None), |(head, tail)| (head, Some(tail)));
             let (name, label) = reference.split_once(':').map_or((reference, None), |(head, tail)| (head, Some(tail)));
             if !is_name(name) {
                 self.regex.push_str("%{");
@@ -97,21 +99,29 @@ impl Grok {
     /// `definitions` has one `NAME pattern` a line. Unless `named_only`, `%{NAME}` is a field too.
     pub fn new(expression: &str, definitions: &str, named_only: bool) -> Result<Self, String> {
         let mut patterns = standard_patterns();
-        let defined = definitions.lines().filter_map(|line| line.split_once([' ', '\t'])).filter(|(name, _)| is_name(name));
+        let defined =
+            definitions.lines().filter_map(|line| line.split_once([' ', '\t'])).filter(|(name, _)| is_name(name));
         patterns.extend(defined.map(|(name, pattern)| (name.to_owned(), pattern.trim().to_owned())));
         let mut expansion = Expansion { patterns, named_only, labels: Vec::new(), regex: String::new() };
         expansion.expand(expression, 0)?;
         let regex = Regex::new(&expansion.regex).map_err(|error| error.to_string())?;
         let mut fields = Vec::new();
         for (name, group) in regex.group_names() {
-            let label = name.strip_prefix("name").and_then(|index| expansion.labels.get(index.parse::<usize>().ok()?)).unwrap_or(name);
+            let label = name
+                .strip_prefix("name")
+                .and_then(|index| expansion.labels.get(index.parse::<usize>().ok()?))
+                .unwrap_or(name);
             fields.push(Field { group: *group, label: label.clone(), conversion: Conversion::of(label)? });
         }
         Ok(Self { regex, fields })
     }
 
     /// The fields of the first match, in NiFi's order. A field that occurs several times is a list.
-    pub fn capture<'a>(&'a self, text: &'a str, keeps_empty: bool) -> Result<Vec<(Cow<'a, str>, Json<'a>)>, java::Error> {
+    pub fn capture<'a>(
+        &'a self,
+        text: &'a str,
+        keeps_empty: bool,
+    ) -> Result<Vec<(Cow<'a, str>, Json<'a>)>, java::Error> {
         let Some(groups) = self.regex.find_all(text).next().transpose()? else { return Ok(Vec::new()) };
         let mut found: IndexMap<Cow<str>, Vec<Json>> = IndexMap::new();
         for field in &self.fields {
@@ -119,11 +129,14 @@ impl Grok {
             let (name, value) = match groups.get(field.group) {
                 None if keeps_empty => (field.label.as_str(), Json::Null),
                 None => continue,
-                Some(text) => (name, field.conversion.apply(text).unwrap_or_else(|| {
-                    let cause = format!("'{text}' is not of the type in {}", field.label);
-                    found.insert(format!("{name}_grokfailure").into(), vec![Json::String(cause.into())]);
-                    unquoted(text)
-                })),
+                Some(text) => (
+                    name,
+                    field.conversion.apply(text).unwrap_or_else(|| {
+                        let cause = format!("'{text}' is not of the type in {}", field.label);
+                        found.insert(format!("{name}_grokfailure").into(), vec![Json::String(cause.into())]);
+                        unquoted(text)
+                    }),
+                ),
             };
             found.entry(name.into()).or_default().push(value);
         }
@@ -151,7 +164,9 @@ impl Conversion {
             "long" => Self::Whole { bits: 64 },
             "float" => Self::Float,
             "double" => Self::Double,
-            "date" | "datetime" => Self::Date(parts.next().map(DatePattern::new).transpose().map_err(|error| error.to_string())?),
+            "date" | "datetime" => {
+                Self::Date(parts.next().map(DatePattern::new).transpose().map_err(|error| error.to_string())?)
+            }
             other => return Err(format!("'{other}' is not a type, such as int, double, boolean or date")),
         })
     }
@@ -169,7 +184,11 @@ impl Conversion {
             Self::Date(pattern) => {
                 let text = string::trim(text);
                 let time = match pattern {
-                    Some(pattern) => pattern.parse(text).ok().filter(|parsed| parsed.date.is_some())?.to_instant_with_defaults(Zone::system()),
+                    Some(pattern) => pattern
+                        .parse(text)
+                        .ok()
+                        .filter(|parsed| parsed.date.is_some())?
+                        .to_instant_with_defaults(Zone::system()),
                     None => date::parse_instant(text).or_else(|_| date::parse_instant(&format!("{text}Z"))),
                 };
                 Json::String(date::instant_to_string(time.ok()?).into())

@@ -49,7 +49,9 @@ impl Pattern {
     /// With `quotes_values`, what the expressions give is matched as plain text.
     fn new(property: &str, expression: &Expression, flags: Flags, quotes_values: bool) -> Result<Self, ConfigError> {
         match expression.constant() {
-            Some(text) => Regex::with_flags(text, flags).map(Self::Constant).map_err(|error| ConfigError::named(property, error)),
+            Some(text) => {
+                Regex::with_flags(text, flags).map(Self::Constant).map_err(|error| ConfigError::named(property, error))
+            }
             None => Ok(Self::Varying { expression: expression.clone(), flags, quotes_values }),
         }
     }
@@ -59,7 +61,8 @@ impl Pattern {
             Self::Constant(regex) => return Ok(Cow::Borrowed(regex)),
             Self::Varying { expression, flags, quotes_values } => (expression, *flags, *quotes_values),
         };
-        let text = expression.evaluate_decorated(flowfile, if quotes_values { &regex::quote } else { &str::to_owned })?;
+        let text =
+            expression.evaluate_decorated(flowfile, if quotes_values { &regex::quote } else { &str::to_owned })?;
         Regex::cached_with_flags(&text, flags).map(Cow::Owned).map_err(Fault::data)
     }
 }

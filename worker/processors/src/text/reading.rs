@@ -85,13 +85,19 @@ impl Lines {
             };
             if (self.line.len() + count) as u64 > self.limit {
                 let (number, limit) = (self.count + 1, Size(self.limit));
-                return Err(Fault::Data(format!("line {number} is longer than the {limit} that this group's memory allows")));
+                return Err(Fault::Data(format!(
+                    "line {number} is longer than the {limit} that this group's memory allows"
+                )));
             }
             self.line.extend_from_slice(&bytes[..count]);
             self.source.consume(count);
         }
         self.count += 1;
         let is_last = self.source.fill_buf()?.is_empty();
-        Ok((!self.line.is_empty()).then(|| Line { text: Charset::UTF_8.decode(&self.line), number: self.count, is_last }))
+        Ok((!self.line.is_empty()).then(|| Line {
+            text: Charset::UTF_8.decode(&self.line),
+            number: self.count,
+            is_last,
+        }))
     }
 }

@@ -127,7 +127,12 @@ fn build(settings: &Settings) -> Result<Box<dyn Processor>, ConfigError> {
         LITERAL => Strategy::Literal(search, replacement),
         _ => Strategy::Substitute,
     };
-    Ok(Box::new(ReplaceText { strategy, lines, charset: charset(settings, &CHARACTER_SET)?, limit: settings.get(&BUFFER_SIZE)? }))
+    Ok(Box::new(ReplaceText {
+        strategy,
+        lines,
+        charset: charset(settings, &CHARACTER_SET)?,
+        limit: settings.get(&BUFFER_SIZE)?,
+    }))
 }
 
 impl Processor for ReplaceText {
@@ -148,21 +153,21 @@ impl ReplaceText {
     }
 
     fn too_large(&self, what: &str) -> Fault {
-Fault::Data(format!("{what} is larger than the {} of {}", BUFFER_SIZE.name, self.limit))
-}
+        Fault::Data(format!("{what} is larger than the {} of {}", BUFFER_SIZE.name, self.limit))
+    }
 
-fn replace(&self, session: &mut Session, flowfile: &mut FlowFile) -> Result<()> {
+    fn replace(&self, session: &mut Session, flowfile: &mut FlowFile) -> Result<()> {
         let edit = self.edit(flowfile, session.memory_limit() / 4)?;
         let mut out = Output::new(session.writer(), self.charset);
         match (self.lines, &edit) {
             (Some(is_chosen), _) => {
                 let longest = self.limit.0.max(LEAST_LINE_BUFFER) as usize;
-let mut lines = Lines::new(session, flowfile, self.charset)?;
+                let mut lines = Lines::new(session, flowfile, self.charset)?;
                 while let Some(line) = lines.next()? {
                     if line.text.len() > longest && string::length(&line.text) > longest {
-return Err(self.too_large(&format!("line {}", line.number)));
-}
-if is_chosen(&line) { edit.apply(&line.text, &mut out).map(drop)? } else { out.push(&line.text)? }
+                        return Err(self.too_large(&format!("line {}", line.number)));
+                    }
+                    if is_chosen(&line) { edit.apply(&line.text, &mut out).map(drop)? } else { out.push(&line.text)? }
                 }
             }
             (None, Edit::Always(text)) => out.push(text)?,

@@ -60,7 +60,9 @@ impl Edit<'_> {
     pub fn apply(&self, text: &str, out: &mut Output) -> Result<bool> {
         let (body, ending) = text.split_at(text.trim_end_matches(['\r', '\n']).len());
         match self {
-            Self::Surround(before, after) => [before, body, after, ending].iter().try_for_each(|part| out.push(part))?,
+            Self::Surround(before, after) => {
+                [before, body, after, ending].iter().try_for_each(|part| out.push(part))?
+            }
             Self::Always(replacement) => [replacement, ending].iter().try_for_each(|part| out.push(part))?,
             Self::Literal(search, replacement) => {
                 for (index, part) in text.split(&**search).enumerate() {
@@ -79,7 +81,9 @@ impl Edit<'_> {
                 out.push(&text[copied.unwrap_or(0)..])?;
                 return Ok(copied.is_some());
             }
-            Self::Substitute(flowfile, room) => out.push_expanded(|expanded| substitute(text, flowfile, 0, &mut { *room }, expanded))?,
+            Self::Substitute(flowfile, room) => {
+                out.push_expanded(|expanded| substitute(text, flowfile, 0, &mut { *room }, expanded))?
+            }
         }
         Ok(true)
     }
@@ -95,7 +99,9 @@ impl Template {
     /// A constant that is invalid fails each FlowFile that matches. NiFi accepts it too, and it may never be needed.
     pub fn new(expression: Expression, pattern: &Pattern) -> Self {
         match (expression.constant(), pattern) {
-            (Some(text), Pattern::Constant(regex)) => compile(text, regex).map_or(Self::Varying(expression), Self::Constant),
+            (Some(text), Pattern::Constant(regex)) => {
+                compile(text, regex).map_or(Self::Varying(expression), Self::Constant)
+            }
             _ => Self::Varying(expression),
         }
     }
@@ -106,7 +112,8 @@ impl Template {
             Self::Varying(expression) => {
                 let group = |name: &str| groups.get(name.strip_prefix('$')?.parse().ok()?).map(Cow::Borrowed);
                 let escape = |value: &str| escape_references(value, |_, _| true);
-                compile(&expression.evaluate_decorated(&Extended(flowfile, group), &escape)?, regex)?.expand(groups, out);
+                compile(&expression.evaluate_decorated(&Extended(flowfile, group), &escape)?, regex)?
+                    .expand(groups, out);
             }
         }
         Ok(())
@@ -127,7 +134,9 @@ fn escape_references(text: &str, is_plain: impl Fn(&str, usize) -> bool) -> Stri
 /// NiFi takes a reference beyond the last group as text. A `$` before anything but a digit makes all of it text.
 fn compile(text: &str, regex: &Regex) -> Result<Replacement> {
     let groups = regex.group_count();
-    let text = escape_references(text, |before, digit| groups > 0 && digit > groups && !before.is_empty() && !before.ends_with('\\'));
+    let text = escape_references(text, |before, digit| {
+        groups > 0 && digit > groups && !before.is_empty() && !before.ends_with('\\')
+    });
     let is_plain = text.as_bytes().windows(2).any(|pair| pair[0] == b'$' && !pair[1].is_ascii_digit());
     Replacement::new(&if is_plain { quote_replacement(&text) } else { text }, regex).map_err(Fault::data)
 }

@@ -54,7 +54,8 @@ fn build(settings: &Settings) -> Result<Box<dyn Processor>, ConfigError> {
         if value.name == UNMATCHED.name {
             return Err(ConfigError::named(&value.name, "this relationship is for what matches nothing"));
         }
-        routes.push((value.name.as_str().into(), Pattern::new(&value.name, &value.expression, Flags::default(), true)?));
+        routes
+            .push((value.name.as_str().into(), Pattern::new(&value.name, &value.expression, Flags::default(), true)?));
     }
     Ok(Box::new(RouteOnContent {
         routes,
@@ -69,13 +70,13 @@ impl Processor for RouteOnContent {
         for flowfile in session.batch()? {
             match self.matching(session, &flowfile) {
                 Ok(names) => {
-let copies: Vec<_> = names.iter().skip(1).map(|_| session.duplicate(&flowfile)).collect();
-for (index, mut routed) in std::iter::once(flowfile).chain(copies).enumerate() {
-let name = names.get(index).map_or(UNMATCHED.name, |name| name.as_str());
-routed.put(key(ROUTE), name);
-session.route(routed, name);
-}
-}
+                    let copies: Vec<_> = names.iter().skip(1).map(|_| session.duplicate(&flowfile)).collect();
+                    for (index, mut routed) in std::iter::once(flowfile).chain(copies).enumerate() {
+                        let name = names.get(index).map_or(UNMATCHED.name, |name| name.as_str());
+                        routed.put(key(ROUTE), name);
+                        session.route(routed, name);
+                    }
+                }
                 Err(fault) => session.retry_later(flowfile, data_cause(fault)?),
             }
         }

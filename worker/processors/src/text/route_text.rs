@@ -175,14 +175,21 @@ struct Output {
 
 impl RouteText {
     fn sort_lines(&self, session: &mut Session, flowfile: &FlowFile) -> Result<Vec<(Destination<'_>, NewContent)>> {
-        let tests = self.conditions.iter().map(|(_, condition)| self.test(condition, flowfile)).collect::<Result<Vec<_>>>()?;
+        let tests =
+            self.conditions.iter().map(|(_, condition)| self.test(condition, flowfile)).collect::<Result<Vec<_>>>()?;
         let mut lines = Lines::new(session, flowfile, self.charset)?;
         let mut outputs: IndexMap<Destination, Output> = IndexMap::new();
         let (mut routes, mut bytes, mut held) = (Vec::new(), Vec::new(), 0);
         while let Some(line) = lines.next()? {
             let compared = self.compared(&line);
             self.choose_routes(&tests, flowfile, &line, compared, &mut routes)?;
-            let groups = self.grouping.as_ref().map(|regex| regex.match_groups(compared)).transpose().map_err(Fault::data)?.flatten();
+            let groups = self
+                .grouping
+                .as_ref()
+                .map(|regex| regex.match_groups(compared))
+                .transpose()
+                .map_err(Fault::data)?
+                .flatten();
             let count = groups.as_ref().and(self.grouping.as_ref()).map_or(0, Regex::group_count);
             for route in routes.drain(..) {
                 let group = (1..=count).map(|group| groups.as_ref()?.get(group).map(SmolStr::from)).collect();
@@ -204,8 +211,12 @@ impl RouteText {
     fn test<'c>(&self, condition: &'c Condition, flowfile: &FlowFile) -> Result<Test<'c>> {
         Ok(match condition {
             Condition::Satisfies(expression) => Test::Satisfies(expression),
-            Condition::Text(expression, compare) => Test::Text(self.cased(&expression.evaluate(flowfile)?).into(), *compare),
-            Condition::Regex { pattern, is_whole } => Test::Regex { regex: pattern.get(flowfile)?, is_whole: *is_whole },
+            Condition::Text(expression, compare) => {
+                Test::Text(self.cased(&expression.evaluate(flowfile)?).into(), *compare)
+            }
+            Condition::Regex { pattern, is_whole } => {
+                Test::Regex { regex: pattern.get(flowfile)?, is_whole: *is_whole }
+            }
         })
     }
 
@@ -216,7 +227,11 @@ impl RouteText {
     /// Untrimmed, an empty line keeps the first character of its ending, as in NiFi.
     fn compared<'l>(&self, line: &'l Line) -> &'l str {
         let text = if line.number == 1 { without_mark(&line.text) } else { &line.text };
-        if self.trims { string::trim(text) } else { &text[..text.trim_end_matches(['\r', '\n']).len().max(1).min(text.len())] }
+        if self.trims {
+            string::trim(text)
+        } else {
+            &text[..text.trim_end_matches(['\r', '\n']).len().max(1).min(text.len())]
+        }
     }
 
     fn choose_routes<'r>(

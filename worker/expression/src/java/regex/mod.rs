@@ -2,6 +2,7 @@
 //! Otherwise it runs on `fancy-regex`, which gives up after [`BACKTRACK_LIMIT`] steps.
 
 mod classes;
+mod engine;
 mod replacement;
 mod translate;
 
@@ -10,16 +11,14 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use engine::Compiled;
 pub use replacement::{Replacement, quote_replacement};
-use translate::{Translation, translate};
 
 use super::Error;
-use crate::error::quoted;
 
 pub const BACKTRACK_LIMIT: usize = 20_000_000;
-const SIZE_LIMIT: usize = 32 << 20;
 
 /// `Pattern`'s flags. A pattern can also set them itself, as in `(?i)`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -56,32 +55,13 @@ impl Flags {
 #[derive(Clone)]
 pub struct Regex(Arc<Compiled>);
 
-struct Compiled {
-    pattern: String,
-    /// Right for most texts, and usually free of look-around.
-    quick: Translation,
-    /// Right for every text.
-    exact: Translation,
-    /// By translation, then by whether the whole text must match. Each is built when it is first needed.
-    engines: [[OnceLock<Result<Engine, Error>>; 2]; 2],
-}
-
-enum Engine {
-    Linear(regex::Regex),
-    Backtracking(fancy_regex::Regex),
-}
-
 impl Regex {
     pub fn new(pattern: &str) -> Result<Self, Error> {
         Self::with_flags(pattern, Flags::default())
     }
 
     pub fn with_flags(pattern: &str, flags: Flags) -> Result<Self, Error> {
-        let translated = |exact| translate(pattern, flags, exact).map_err(|problem| invalid(pattern, &problem));
-        let (quick, exact) = (translated(false)?, translated(true)?);
-        let regex = Self(Arc::new(Compiled { pattern: pattern.into(), quick, exact, engines: Default::default() }));
-        regex.engine(false, false)?;
-        Ok(regex)
+        Compiled::new(pattern, flags).map(Arc::new).map(Self)
     }
 
     /// For patterns that come from data: each thread keeps the ones that it used lately.
@@ -109,83 +89,36 @@ impl Regex {
 
     /// The number of capturing groups, without group 0.
     pub fn group_count(&self) -> usize {
-        self.0.quick.groups
+        self.0.translations[0].groups
     }
 
     /// Each named group, with its number.
     pub fn group_names(&self) -> &[(String, usize)] {
-        &self.0.quick.names
-    }
-
-    fn engine(&self, exact: bool, whole: bool) -> Result<&Engine, Error> {
-        let build = || {
-            let translation = if exact { &self.0.exact } else { &self.0.quick };
-            let source = if whole { format!(r"\A(?:{})\z", translation.source) } else { translation.source.clone() };
-            let built = if translation.backtracks {
-                let mut builder = fancy_regex::RegexBuilder::new(&source);
-                builder.backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(SIZE_LIMIT);
-                builder.build().map(Engine::Backtracking).map_err(|error| error.to_string())
-            } else {
-                let built = regex::RegexBuilder::new(&source).size_limit(SIZE_LIMIT).nest_limit(500).build();
-                built.map(Engine::Linear).map_err(|error| error.to_string())
-            };
-            built.map_err(|message| invalid(self.as_str(), message.lines().last().unwrap_or_default()))
-        };
-        self.0.engines[usize::from(exact)][usize::from(whole)].get_or_init(build).as_ref().map_err(Clone::clone)
-    }
-
-    fn engine_for(&self, text: &str, whole: bool) -> Result<&Engine, Error> {
-        self.engine(!self.0.quick.suits(text), whole)
-    }
-
-    fn gave_up(&self) -> Error {
-        Error::new(format!("the regular expression {} backtracks too much on this text", quoted(self.as_str())))
-    }
-
-    fn is_match(&self, text: &str, whole: bool) -> Result<bool, Error> {
-        match self.engine_for(text, whole)? {
-            Engine::Linear(regex) => Ok(regex.is_match(text)),
-            Engine::Backtracking(regex) => regex.is_match(text).map_err(|_| self.gave_up()),
-        }
+        &self.0.translations[0].names
     }
 
     /// Whether the whole text matches.
     pub fn matches(&self, text: &str) -> Result<bool, Error> {
-        self.is_match(text, true)
+        self.0.is_match(text, true)
     }
 
     /// Whether any part of the text matches.
     pub fn find(&self, text: &str) -> Result<bool, Error> {
-        self.is_match(text, false)
-    }
-
-    fn groups_at<'t>(&self, engine: &Engine, text: &'t str, at: usize) -> Result<Option<Groups<'t>>, Error> {
-        Ok(match engine {
-            Engine::Linear(regex) if self.group_count() == 0 => {
-                regex.find_at(text, at).map(|found| Groups { text, whole: found.range(), groups: Vec::new() })
-            }
-            Engine::Linear(regex) => regex
-                .captures_at(text, at)
-                .map(|found| Groups::new(text, found.iter().map(|group| group.map(|group| group.range())))),
-            Engine::Backtracking(regex) => regex
-                .captures_from_pos(text, at)
-                .map_err(|_| self.gave_up())?
-                .map(|found| Groups::new(text, found.iter().map(|group| group.map(|group| group.range())))),
-        })
+        self.0.is_match(text, false)
     }
 
     /// The groups, when the whole text matches.
     pub fn match_groups<'t>(&self, text: &'t str) -> Result<Option<Groups<'t>>, Error> {
-        self.groups_at(self.engine_for(text, true)?, text, 0)
+        self.0.groups_at(self.0.form_for(text, true), true, text, 0)
     }
 
     /// Every match, as repeated calls of `Matcher.find` give them: an empty match may directly follow another match.
     pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = Result<Groups<'t>, Error>> {
-        let engine = self.engine_for(text, false);
+        let form = self.0.form_for(text, false);
         let mut next = Some(0);
         std::iter::from_fn(move || {
             let at = next.take()?;
-            let found = engine.clone().and_then(|engine| self.groups_at(engine, text, at));
+            let found = self.0.groups_at(form, false, text, at);
             if let Ok(Some(Groups { whole, .. })) = &found {
                 let step =
                     if whole.is_empty() { text[whole.end..].chars().next().map(char::len_utf8) } else { Some(0) };
@@ -248,14 +181,6 @@ pub fn quote(text: &str) -> String {
     format!(r"\Q{}\E", text.replace(r"\E", r"\E\\E\Q"))
 }
 
-fn invalid(pattern: &str, problem: &str) -> Error {
-    Error::new(format!(
-        "the regular expression {} is invalid: {}",
-        quoted(pattern),
-        problem.trim_start_matches("error: ")
-    ))
-}
-
 /// One match.
 #[derive(Debug)]
 pub struct Groups<'t> {
@@ -265,10 +190,6 @@ pub struct Groups<'t> {
 }
 
 impl<'t> Groups<'t> {
-    fn new(text: &'t str, mut ranges: impl Iterator<Item = Option<Range<usize>>>) -> Self {
-        Self { text, whole: ranges.next().flatten().unwrap_or_default(), groups: ranges.collect() }
-    }
-
     /// The bytes of the whole match.
     pub fn range(&self) -> Range<usize> {
         self.whole.clone()

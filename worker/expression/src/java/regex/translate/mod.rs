@@ -1,50 +1,48 @@
 //! Rewrites a Java pattern in the syntax of the `regex` and `fancy-regex` crates. Flags are applied here, because
 //! Java's differ from theirs: its letter case and classes are ASCII unless it is told otherwise.
 
+mod anchors;
+mod escapes;
+
 use std::fmt::Write;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Flags, classes};
+pub(super) use self::anchors::{Anchors, Form, Marker};
+use super::Flags;
 
 const MAX_NESTING: usize = 100;
 const LINE_ENDS: [char; 5] = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
 const LINE_END_ITEMS: &str = r"\n\r\x{85}\x{2028}\x{2029}";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Translation {
     pub source: String,
     pub backtracks: bool,
     pub groups: usize,
     pub names: Vec<(String, usize)>,
-    /// Set when an anchor was simplified on the assumption that no line end is the text's last character.
-    assumes_open_last_line: bool,
-    /// Set when an anchor was simplified on the assumption that lines end only in CR and LF.
-    assumes_ascii_line_ends: bool,
+    pub anchors: Anchors,
 }
 
-impl Translation {
-    pub fn suits(&self, text: &str) -> bool {
-        !(self.assumes_open_last_line && (text.is_empty() || text.ends_with(LINE_ENDS))
-            || self.assumes_ascii_line_ends && !text.is_ascii() && text.contains(&LINE_ENDS[2..]))
-    }
-}
-
-/// Unless the translation must be `exact`, anchors take a form that needs no look-around: see [`Translation::suits`].
-pub(super) fn translate(pattern: &str, flags: Flags, exact: bool) -> Result<Translation, String> {
+/// The pattern in each [`Form`].
+pub(super) fn translate(pattern: &str, flags: Flags) -> Result<[Translation; 3], String> {
     let flags = Flags { unicode_case: flags.unicode_case || flags.unicode_character_class, ..flags };
     let composed: Option<String> = flags.canonical_equivalence.then(|| pattern.nfc().collect());
     let pattern = composed.as_deref().unwrap_or(pattern);
     let chars = if flags.literal { pattern.chars().map(|c| (c, true)).collect() } else { unquote(pattern) };
-    let run = |backtracks| {
+    let run = |form, backtracks| {
         let out = Translation { backtracks, ..Translation::default() };
-        let mut translator = Translator { chars: &chars, at: 0, flags, exact, depth: 0, out };
+        let mut translator = Translator { chars: &chars, at: 0, flags, form, depth: 0, follows_end: false, out };
         translator.alternatives()?;
         if translator.at < chars.len() { Err("a `)` has no `(`".to_owned()) } else { Ok(translator.out) }
     };
     // Word boundaries are spelt differently for each engine, so the engine must be known from the start.
-    let first = run(false)?;
-    if first.backtracks { run(true) } else { Ok(first) }
+    let (simple, exact) = (run(Form::Simple, false)?, run(Form::Exact, true)?);
+    Ok(if simple.backtracks {
+        [exact.clone(), exact.clone(), exact]
+    } else {
+        [simple, run(Form::Marked, false)?, exact]
+    })
 }
 
 /// Each character, with whether it stands between `\Q` and `\E`.
@@ -69,8 +67,10 @@ struct Translator<'p> {
     chars: &'p [(char, bool)],
     at: usize,
     flags: Flags,
-    exact: bool,
+    form: Form,
     depth: usize,
+    /// Whether a `$` that is no line's end may stand just before this point.
+    follows_end: bool,
     out: Translation,
 }
 
@@ -139,13 +139,17 @@ impl Translator<'_> {
     }
 
     fn alternatives(&mut self) -> Result<(), String> {
+        let mut any_ends = false;
         loop {
             self.skip_comments();
             if self.at == self.chars.len() || self.peek() == Some(')') {
+                self.follows_end |= any_ends;
                 return Ok(());
             } else if self.accept("|") {
+                any_ends |= std::mem::take(&mut self.follows_end);
                 self.emit("|");
             } else {
+                self.out.anchors.has_inner_end |= self.follows_end;
                 let (start, from) = (self.out.source.len(), self.at);
                 self.atom()?;
                 if self.flags.canonical_equivalence {
@@ -230,6 +234,7 @@ impl Translator<'_> {
             }
             _ => return Ok(()),
         };
+        self.out.anchors.has_inner_end |= self.follows_end;
         let (lazy, possessive) = if self.accept("?") { (true, false) } else { (false, self.accept("+")) };
         let atom = self.out.source.split_off(start);
         let is_assertion = ["(?=", "(?!", "(?<=", "(?<!", r"\A", r"\z", "(?m"].iter().any(|s| atom.starts_with(s));
@@ -282,136 +287,6 @@ impl Translator<'_> {
         self.flags = outer;
         self.emit(")");
         if self.accept(")") { Ok(()) } else { Err("a group is not closed".into()) }
-    }
-
-    fn line_start(&mut self) {
-        match (self.flags.multiline, self.flags.unix_lines, self.exact) {
-            (false, ..) => self.emit(r"\A"),
-            (true, true, true) => self.emit_backtracking(r"(?=(?m:^)(?s:.))"),
-            (true, false, true) => {
-                self.emit_backtracking(&format!(r"(?=(?<![^{LINE_END_ITEMS}])(?!(?<=\r)\n)(?s:.))"));
-            }
-            (true, unix, false) => {
-                (self.out.assumes_open_last_line, self.out.assumes_ascii_line_ends) = (true, true);
-                self.simplified_line_anchor('^', unix, Self::line_start);
-            }
-        }
-    }
-
-    fn line_end(&mut self, multiline: bool) {
-        match (multiline, self.flags.unix_lines, self.exact) {
-            (false, _, false) => {
-                self.out.assumes_open_last_line = true;
-                self.emit(r"\z");
-            }
-            (false, true, true) => self.emit_backtracking(r"(?=\n?\z)"),
-            (false, false, true) => {
-                self.emit_backtracking(&format!(r"(?=(?!(?<=\r)\n)(?:\r\n|[{LINE_END_ITEMS}])?\z)"));
-            }
-            (true, true, _) => self.emit("(?m:$)"),
-            (true, false, true) => self.emit_backtracking(&format!(r"(?![^{LINE_END_ITEMS}]|(?<=\r)\n)")),
-            (true, false, false) => {
-                self.out.assumes_ascii_line_ends = true;
-                self.simplified_line_anchor('$', false, |translator| translator.line_end(true));
-            }
-        }
-    }
-
-    /// The simple form gains nothing in a pattern that backtracks anyway.
-    fn simplified_line_anchor(&mut self, anchor: char, unix: bool, exact: fn(&mut Self)) {
-        if self.out.backtracks {
-            self.exact = true;
-            return exact(self);
-        }
-        self.emit(&format!("(?m{}:{anchor})", if unix { "" } else { "R" }));
-    }
-
-    fn escape_outside_class(&mut self) -> Result<(), String> {
-        match self.next()? {
-            'A' => self.emit(r"\A"),
-            'z' => self.emit(r"\z"),
-            'Z' => self.line_end(false),
-            'G' => self.emit_backtracking(r"\G"),
-            'R' => self.emit(&format!(r"(?:\r\n|[{}])", classes::VERTICAL_SPACE)),
-            letter @ ('b' | 'B') if self.flags.unicode_character_class => self.emit(&format!("\\{letter}")),
-            letter @ ('b' | 'B') if !self.out.backtracks => self.emit(&format!("(?-u:\\{letter})")),
-            letter @ ('b' | 'B') => {
-                let word = "[0-9A-Za-z_]";
-                let sign = if letter == 'b' { '=' } else { '!' };
-                self.emit(&format!("(?{sign}(?<={word})(?!{word})|(?<!{word}){word})"));
-            }
-            'k' if self.accept("<") => {
-                let name = self.until('>')?;
-                let named = self.out.names.iter().find(|(known, _)| *known == name);
-                self.back_reference(named.ok_or("a back reference names no group")?.1);
-            }
-            digit @ '1'..='9' => {
-                let mut group = digit as usize - '0' as usize;
-                while let Some(longer) = self.peek().and_then(|c| Some(group * 10 + c.to_digit(10)? as usize))
-                    && longer <= self.out.groups
-                {
-                    (group, self.at) = (longer, self.at + 1);
-                }
-                self.back_reference(group);
-            }
-            other => match self.escape(other)? {
-                Escape::Char(c) => self.literal(c)?,
-                Escape::Class(class) => self.emit(&class),
-            },
-        }
-        Ok(())
-    }
-
-    fn back_reference(&mut self, group: usize) {
-        if group > self.out.groups {
-            return self.emit(r"[^\s\S]");
-        }
-        self.emit_backtracking(&format!("(?{}:\\{group})", if self.flags.case_insensitive { "i" } else { "" }));
-    }
-
-    /// The escapes that mean the same inside and outside a class.
-    fn escape(&mut self, letter: char) -> Result<Escape, String> {
-        let class =
-            |items: &str| Escape::Class(format!("[{}{items}]", if letter.is_ascii_uppercase() { "^" } else { "" }));
-        if let Some(items) = classes::shorthand(letter.to_ascii_lowercase(), self.flags) {
-            return Ok(class(items));
-        }
-        let code = match letter {
-            'p' | 'P' => {
-                let name = if self.accept("{") { self.until('}')? } else { self.next()?.to_string() };
-                let items = classes::property(&name, self.flags);
-                return Ok(class(&items.ok_or_else(|| format!("the character property {name:?} is not supported"))?));
-            }
-            't' => Some(9),
-            'n' => Some(10),
-            'f' => Some(12),
-            'r' => Some(13),
-            'a' => Some(7),
-            'e' => Some(27),
-            'c' => Some(u32::from(self.next()?) ^ 64),
-            '0' => {
-                let most = if matches!(self.peek(), Some('0'..='3')) { 3 } else { 2 };
-                u32::from_str_radix(&self.take_while(most, |c| c.is_digit(8)), 8).ok()
-            }
-            'x' if self.accept("{") => u32::from_str_radix(&self.until('}')?, 16).ok(),
-            'x' => self.hexadecimal(2),
-            'u' => match self.hexadecimal(4) {
-                Some(high @ 0xd800..0xdc00) if self.accept("\\u") => {
-                    self.hexadecimal(4).map(|low| 0x10000 + ((high & 0x3ff) << 10) + (low & 0x3ff))
-                }
-                unit => unit,
-            },
-            _ if letter.is_ascii_alphanumeric() => None,
-            _ => Some(letter.into()),
-        };
-        // Text never holds half a surrogate pair, so the nearest character outside their range stands in for one.
-        let code = code.map(|code| if (0xd800..0xe000).contains(&code) { 0xd7ff } else { code });
-        code.and_then(char::from_u32).map(Escape::Char).ok_or_else(|| format!("the escape \\{letter} is not supported"))
-    }
-
-    fn hexadecimal(&mut self, digits: usize) -> Option<u32> {
-        let text = self.take_while(digits, |c| c.is_ascii_hexdigit());
-        u32::from_str_radix(&text, 16).ok().filter(|_| text.len() == digits)
     }
 
     /// Everything after a `[`.
