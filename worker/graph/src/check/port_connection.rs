@@ -8,12 +8,17 @@ use crate::plan::configure_queue;
 use crate::problem::{Place, hint, hint_or_list};
 use crate::{Kind, Manifests, Problem, Severity};
 
+const MIN_STREAM_BYTES: u64 = 64 << 10;
+
 pub fn check(connection: &PortConnection, manifests: &Manifests) -> Vec<Problem> {
     let root = Place::root(Kind::PortConnection, &connection.metadata);
     let (place, spec, mut problems) = (root.at("spec"), &connection.spec, Vec::new());
     super::resource_name(&root, connection, &mut problems);
     let (queue, expiration) = (&mut Connection::new("", &[], ""), spec.expiration.as_deref());
     configure_queue(queue, &place, &spec.back_pressure, expiration, &spec.load_balancing, &mut problems);
+    if queue.max_bytes < MIN_STREAM_BYTES {
+        problems.push(place.at("backPressure").at("size").error("size must be at least 64Ki, and NATS reserves it"));
+    }
     super::bucket(&place.at("largeContent"), spec.large_content.as_ref(), &mut problems);
 
     let [from, to] = [&spec.from, &spec.to].map(|end| end.namespace.as_deref().or(connection.namespace()));
