@@ -1,5 +1,9 @@
 //! Every component that Weir has. The worker and the operator's webhook share this list, so they accept the same flows.
 
+mod description;
+mod page;
+
+pub use description::Description;
 use weir_flow::Catalogue;
 
 pub fn catalogue() -> Catalogue {
