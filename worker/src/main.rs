@@ -1,0 +1,44 @@
+//! `weir`: the worker and the command line.
+
+mod commands;
+mod run;
+mod table;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs Apache NiFi dataflows, on this machine or as a worker in Kubernetes.
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    /// Run flows in this process, and reload them when their files change.
+    Run(Box<run::Options>),
+    /// Check flows, and report every mistake with its file and line.
+    Validate(commands::validate::Options),
+    /// Print the value of an expression.
+    Eval(commands::eval::Options),
+    /// List the processors and controller services, or describe one.
+    Components(commands::components::Options),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Run(options) => run::run(*options),
+        Command::Validate(options) => commands::validate::run(&options),
+        Command::Eval(options) => commands::eval::run(options),
+        Command::Components(options) => commands::components::run(&options),
+    };
+    outcome.unwrap_or_else(|error| {
+        // A reader such as `head` has had all that it wants.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        commands::say(format_args!("error: {error:#}"));
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,153 @@
+//! One running ProcessGroup: its engine, its provenance, and what the worker remembers about it.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Context;
+use parking_lot::Mutex;
+use weir_crds::{ProcessGroup, REVISION};
+use weir_engine::{Engine, Resources};
+use weir_flow::plan::Plan;
+use weir_flow::status::Status;
+use weir_provenance::{Retention, Store};
+use weir_repository::fs::{Disk, FileSystem};
+
+use super::Options;
+
+/// While this file is in a group's folder, its sources stay stopped. A replica that was found empty must not take in
+/// data after a restart, because its volume is about to be deleted.
+const DRAINING: &str = "draining";
+
+pub struct Group {
+    name: String,
+    folder: PathBuf,
+    engine: Engine,
+    provenance: Arc<Store>,
+    draining: AtomicBool,
+    /// Keeps the file and the engine in step when requests cross.
+    drain_turn: Mutex<()>,
+    loaded: Mutex<Loaded>,
+    /// A change of these needs a new engine.
+    run: (bool, Option<String>),
+}
+
+#[derive(Clone, Default)]
+struct Loaded {
+    revision: Option<String>,
+    error: Option<String>,
+}
+
+impl Loaded {
+    fn of(resource: &ProcessGroup) -> Self {
+        Self {
+            revision: resource.metadata.annotations.as_ref().and_then(|all| all.get(REVISION)).cloned(),
+            error: None,
+        }
+    }
+}
+
+/// What the groups of one process share.
+pub struct Host<'a> {
+    pub options: &'a Options,
+    pub runtime: tokio::runtime::Handle,
+}
+
+impl Group {
+    pub fn start(host: &Host, resource: &ProcessGroup, plan: Plan, resources: Resources) -> anyhow::Result<Self> {
+        let (name, options) = (plan.name.clone(), host.options);
+        let folder = options.data_dir.join(&name);
+        Disk.create_dir(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        let events = options.provenance_dir.as_ref().unwrap_or(&options.data_dir).join(&name).join("provenance");
+        let provenance = Arc::new(Store::open(&events, Retention::from(&plan.repositories))?);
+        let draining = folder.join(DRAINING).try_exists()?;
+        if draining {
+            let file = folder.join(DRAINING);
+            tracing::warn!(group = name, "its sources stay stopped while {} exists", file.display());
+        }
+        let engine_options = weir_engine::Options {
+            data_dir: folder.clone(),
+            content_dir: options.content_dir.as_ref().map(|content| content.join(&name)),
+            runtime: host.runtime.clone(),
+            recorder: provenance.clone(),
+            extensions: weir_flow::Extensions::default(),
+            resources,
+            to_exhaustion: options.until_idle || resource.spec.run_to_completion,
+            draining,
+            primary: true,
+        };
+        Ok(Self {
+            engine: Engine::start(plan, engine_options)?,
+            name,
+            folder,
+            provenance,
+            draining: draining.into(),
+            drain_turn: Mutex::default(),
+            loaded: Loaded::of(resource).into(),
+            run: run(resource),
+        })
+    }
+
+    pub fn can_apply(&self, resource: &ProcessGroup) -> bool {
+        self.run == run(resource)
+    }
+
+    pub fn runs_to_completion(&self) -> bool {
+        self.run.0
+    }
+
+    pub fn apply(&self, resource: &ProcessGroup, plan: Plan) {
+        self.provenance.set_retention(Retention::from(&plan.repositories));
+        self.engine.apply(plan);
+        *self.loaded.lock() = Loaded::of(resource);
+    }
+
+    /// Says in status why a newer flow is not in force.
+    pub fn refuse(&self, reason: &str) {
+        self.loaded.lock().error = Some(reason.to_owned());
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub fn shutdown(&self) -> weir_flow::Result<()> {
+        let result = self.engine.shutdown();
+        self.provenance.close();
+        result
+    }
+}
+
+fn run(resource: &ProcessGroup) -> (bool, Option<String>) {
+    (resource.spec.run_to_completion, resource.spec.run_id.clone())
+}
+
+impl weir_console::Group for Group {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn status(&self) -> Status {
+        // The revision is read first, so that it never labels figures from the flow before it.
+        let Loaded { revision, error } = self.loaded.lock().clone();
+        Status { revision, load_error: error, ..self.engine.status() }
+    }
+
+    fn is_draining(&self) -> bool {
+        self.draining.load(Ordering::Relaxed)
+    }
+
+    fn set_draining(&self, draining: bool) -> io::Result<()> {
+        let (_turn, file) = (self.drain_turn.lock(), self.folder.join(DRAINING));
+        match (draining, file.try_exists()?) {
+            (true, false) => _ = Disk.create(&file)?,
+            (false, true) => Disk.remove(&file)?,
+            _ => {}
+        }
+        Disk.sync_dir(&self.folder)?;
+        self.engine.set_draining(draining);
+        self.draining.store(draining, Ordering::Relaxed);
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! The groups of this process, kept in step with the flow.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use weir_console::Group as _;
+use weir_engine::{Engine, Resources};
+use weir_flow::status::Status;
+
+use super::flow::Flow;
+use super::group::{Group, Host};
+
+pub struct Worker<'a> {
+    host: Host<'a>,
+    /// Each comes after those that send to it.
+    groups: Vec<Arc<Group>>,
+    console: weir_console::Groups,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(host: Host<'a>, console: weir_console::Groups) -> Self {
+        Self { host, groups: Vec::new(), console }
+    }
+
+    /// Stops the groups that the flow no longer has, changes those that it keeps, and starts the new ones.
+    pub fn apply(&mut self, flow: Flow) -> anyhow::Result<()> {
+        let wanted = |group: &Group| flow.groups.iter().find(|(_, plan)| plan.name == group.name()).map(|(it, _)| it);
+        let leaves = |group: &mut Arc<Group>| !wanted(group).is_some_and(|resource| group.can_apply(resource));
+        let leaving: Vec<_> = self.groups.extract_if(.., leaves).collect();
+        if !leaving.is_empty() {
+            self.publish();
+        }
+        for group in leaving {
+            group.shutdown()?;
+            let queued = group.status().queued_count;
+            tracing::info!(group = group.name(), "stopped; its folder keeps {queued} queued FlowFiles");
+        }
+        let resources = Resources::detect().share(flow.groups.len());
+        for (resource, plan) in flow.groups {
+            let name = plan.name.clone();
+            let group = match self.groups.iter().position(|group| group.name() == name) {
+                Some(position) => {
+                    self.groups[position].apply(&resource, plan);
+                    self.groups.remove(position)
+                }
+                None => {
+                    let group = Group::start(&self.host, &resource, plan, resources);
+                    let group = group.with_context(|| format!("cannot start the group '{name}'"))?;
+                    tracing::info!(group = name, "started");
+                    Arc::new(group)
+                }
+            };
+            self.groups.push(group);
+        }
+        self.publish();
+        Ok(())
+    }
+
+    pub fn refuse(&self, reason: &str) {
+        self.groups.iter().for_each(|group| group.refuse(reason));
+    }
+
+    pub fn runs_to_completion(&self) -> bool {
+        self.groups.iter().all(|group| group.runs_to_completion())
+    }
+
+    pub fn engines(&self) -> Vec<Engine> {
+        self.groups.iter().map(|group| group.engine().clone()).collect()
+    }
+
+    /// Stops every group, even after one fails to, and gives their last status.
+    pub fn shutdown(self) -> (anyhow::Result<()>, Vec<Status>) {
+        self.console.set(Vec::new());
+        let stop =
+            |group: &Arc<Group>| group.shutdown().with_context(|| format!("the group '{}' failed", group.name()));
+        let results: Vec<_> = self.groups.iter().map(stop).collect();
+        (results.into_iter().collect(), self.groups.iter().map(|group| group.status()).collect())
+    }
+
+    fn publish(&self) {
+        self.console.set(self.groups.iter().map(|group| group.clone() as _).collect());
+    }
+}
