@@ -168,7 +168,8 @@ impl Claims {
 
     /// Archives claims that the state on disk no longer names.
     pub fn retire(&self, ids: &[u64]) {
-        let limit = self.volume.limits.lock().content_archive_size.min(self.volume.space(&self.folder).capacity / 8);
+        let share = self.volume.space(&self.folder).capacity / 8;
+        let limit = self.volume.limits.lock().content_archive_size.min(share);
         let mut table = self.table.lock();
         for id in ids {
             let Some(Claim { size, .. }) = table.needed.remove(id) else { continue };
