@@ -9,6 +9,7 @@ use weir_flow::Catalogue;
 pub fn catalogue() -> Catalogue {
     #[rustfmt::skip]
     let crates = [
+        weir_cache::all(),
         weir_processors::all(),
     ];
     crates.into_iter().flatten().copied().collect()

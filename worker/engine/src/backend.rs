@@ -92,6 +92,10 @@ impl Backend for TaskBackend {
         }
     }
 
+    fn sync(&self) -> Result<()> {
+        self.shared.repository.commit(false)
+    }
+
     fn state(&self, key: &str) -> Option<Arc<[u8]>> {
         self.shared.repository.state(&self.name, key)
     }

@@ -192,6 +192,11 @@ impl Session {
         Some(self.work.original(flowfile.trail.input?)?.0.sequence)
     }
 
+    /// The name of the queue that the FlowFile came from.
+    pub fn queue(&self, flowfile: &FlowFile) -> Option<&str> {
+        Some(&self.work.original(flowfile.trail.input?)?.1.queue)
+    }
+
     #[inline]
     fn check_out(&mut self, lease: usize, place: u32, resumed: bool) -> Option<FlowFile> {
         let snapshot = self.work.leases[lease].items.get(place as usize)?.as_ref()?.flowfile.clone();
@@ -453,6 +458,12 @@ impl Session {
     /// a rollback it is dropped instead. It runs on the thread that syncs, so it must be brief.
     pub fn on_durable(&mut self, acknowledge: impl FnOnce() + Send + 'static) {
         self.work.on_durable.push(Box::new(acknowledge));
+    }
+
+    /// Waits until the FlowFiles that it took are on disk, so that a crash brings back these very ones. A write to
+    /// shared state that names them must come after this.
+    pub fn sync_inputs(&self) -> Result<()> {
+        self.backend.sync()
     }
 
     /// Rests for the processor's yield duration after this trigger.

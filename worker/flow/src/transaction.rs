@@ -42,6 +42,8 @@ pub trait Backend: Send {
     fn lend(&mut self, page: u64) -> Result<Lease>;
     /// Says that these FlowFiles are about to be worked on, in case that kills the worker.
     fn in_hand(&mut self, ids: &mut dyn Iterator<Item = Id>);
+    /// Puts every committed session on disk.
+    fn sync(&self) -> Result<()>;
     fn state(&self, key: &str) -> Option<Arc<[u8]>>;
     fn all_state(&self) -> BTreeMap<String, Arc<[u8]>>;
     fn has_room(&self, relationship: usize) -> bool;

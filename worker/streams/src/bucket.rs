@@ -63,6 +63,11 @@ impl Bucket {
         self.streams.purge(&stream_of(&self.name), &subject_of(&self.name, keys), before).await
     }
 
+    /// Removes the keys that match, but for those written last.
+    pub async fn keep_latest(&self, keys: &str, count: u64) -> Result<()> {
+        self.streams.keep_latest(&stream_of(&self.name), &subject_of(&self.name, keys), count).await
+    }
+
     /// The keys that match a pattern with NATS' wildcards.
     pub async fn keys(&self, pattern: &str) -> Result<Vec<String>> {
         let subjects = self.streams.subjects(&stream_of(&self.name), &subject_of(&self.name, pattern)).await?;

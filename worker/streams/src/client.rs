@@ -96,9 +96,14 @@ impl Streams {
         self.events.subscribe()
     }
 
+    pub fn is_connected(&self) -> bool {
+        self.client.connection_state() == State::Connected
+    }
+
+    /// Waits a little for a connection.
     pub async fn connected(&self) -> Result<()> {
         let mut events = self.events();
-        let connected = || self.client.connection_state() == State::Connected;
+        let connected = || self.is_connected();
         if !connected() {
             _ = tokio::time::timeout(CONNECTION_WAIT, events.wait_for(|_| connected())).await.is_ok();
         }
@@ -116,7 +121,7 @@ impl Streams {
         let request = headers.into_iter().fold(Request::new().payload(payload), Request::headers);
         let denial = format!("\"{subject}\"");
         let hopeless = async {
-            while events.changed().await.is_ok() && self.client.connection_state() == State::Connected {
+            while events.changed().await.is_ok() && self.is_connected() {
                 if events.borrow().as_ref().is_some_and(|complaint| complaint.contains(&denial)) {
                     return;
                 }
@@ -129,6 +134,10 @@ impl Streams {
             }),
             () = hopeless => Err(self.unavailable("no answer")),
         }
+    }
+
+    pub async fn subscribe(&self, subject: String) -> Result<async_nats::Subscriber> {
+        self.client.subscribe(subject).await.map_err(Error::unavailable)
     }
 
     /// Calls JetStream's API.

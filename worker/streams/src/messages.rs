@@ -21,6 +21,7 @@ use crate::{Error, Result, Streams};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stored {
     pub sequence: u64,
+    pub subject: String,
     pub payload: Bytes,
 }
 
@@ -51,10 +52,11 @@ impl Streams {
         if message.status == Some(StatusCode::NOT_FOUND) {
             return Ok(None);
         }
-        let sequence = message.headers.as_ref().and_then(|headers| headers.get(header::NATS_SEQUENCE));
-        let sequence = sequence.and_then(|sequence| sequence.as_str().parse().ok());
-        let sequence = sequence.ok_or_else(|| Error::Unavailable(message.description.unwrap_or_default()))?;
-        Ok(Some(Stored { sequence, payload: message.payload }))
+        let field = |name| Some(message.headers.as_ref()?.get(name)?.as_str());
+        let sequence = field(header::NATS_SEQUENCE).and_then(|sequence| sequence.parse().ok());
+        let refusal = || Error::Unavailable(message.description.clone().unwrap_or_default());
+        let (sequence, subject) = sequence.zip(field(header::NATS_SUBJECT)).ok_or_else(refusal)?;
+        Ok(Some(Stored { sequence, subject: subject.to_owned(), payload: message.payload }))
     }
 
     /// The latest message that matches `filter`, from the stream's leader, with the time at which it was stored.
@@ -72,7 +74,7 @@ impl Streams {
             found => found?.message,
         };
         let payload = BASE64_STANDARD.decode(message.payload).map_err(Error::invalid)?.into();
-        Ok(Some((Stored { sequence: message.sequence, payload }, message.time.into())))
+        Ok(Some((Stored { sequence: message.sequence, subject: message.subject, payload }, message.time.into())))
     }
 
     /// Whether the stream's leader still has the message.
@@ -93,6 +95,11 @@ impl Streams {
     pub async fn purge(&self, stream: &str, filter: &str, before: Option<u64>) -> Result<()> {
         let body = json!({"filter": filter, "seq": before.unwrap_or(0)});
         self.api::<IgnoredAny>("STREAM.PURGE", stream, &body).await.map(drop)
+    }
+
+    /// Removes the messages that match `filter`, but for the latest.
+    pub async fn keep_latest(&self, stream: &str, filter: &str, count: u64) -> Result<()> {
+        self.api::<IgnoredAny>("STREAM.PURGE", stream, &json!({"filter": filter, "keep": count})).await.map(drop)
     }
 
     /// The subjects that match `filter` and have a message.

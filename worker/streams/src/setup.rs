@@ -10,13 +10,16 @@ use crate::link::INNER_PREFIX;
 use crate::{Error, GroupId, Link, LinkKind, Result, Streams};
 
 /// Workers keep far fewer keys. The limit is on their number, because NATS would reserve a limit on their size.
-const MAX_KEYS: u64 = 2_000_000;
-/// For the same reason: most groups never hand anything off.
+const STATE_KEYS: u64 = 100_000;
+const CACHE_BYTES: u64 = 256 << 20;
+/// Not a limit on their size, which NATS would reserve: most groups never hand anything off.
 const HAND_OFF_MESSAGES: u64 = 16;
 
 impl Streams {
     /// Makes the link's stream, or brings it up to date and reopens it.
     pub async fn ensure_link(&self, link: &Link) -> Result<()> {
+        // Senders leave notes there, also while the receiving group does not exist.
+        self.ensure_bucket(&link.to.state_bucket(), ("max_msgs", STATE_KEYS)).await?;
         let (messages, bytes) = match link.kind {
             LinkKind::HandOff => (json!(HAND_OFF_MESSAGES), json!(-1)),
             _ => (json!(-1), json!(self.limit_without_loss(link).await?)),
@@ -59,12 +62,11 @@ impl Streams {
     /// is no longer load balanced loses its stream once that is empty.
     pub async fn ensure_group(&self, group: &ProcessGroup, shared_caches: &[String]) -> Result<()> {
         let (id, links) = (GroupId::of(group), Link::inside(group));
-        self.ensure_state(&id).await?;
         for bucket in shared_caches.iter().map(|service| id.shared_cache_bucket(service)) {
-            self.ensure_bucket(&bucket).await?;
+            self.ensure_bucket(&bucket, ("max_bytes", CACHE_BYTES)).await?;
         }
         if group.spec.controller_services.iter().any(|service| crate::is_cache(&service.type_)) {
-            self.ensure_bucket(&id.cache_bucket()).await?;
+            self.ensure_bucket(&id.cache_bucket(), ("max_bytes", CACHE_BYTES)).await?;
         }
         for link in &links {
             self.ensure_link(link).await?;
@@ -78,10 +80,6 @@ impl Streams {
             }
         }
         Ok(())
-    }
-
-    pub async fn ensure_state(&self, group: &GroupId) -> Result<()> {
-        self.ensure_bucket(&group.state_bucket()).await
     }
 
     /// Refuses new messages, so that a stream seen empty stays empty.
@@ -126,8 +124,8 @@ impl Streams {
         Ok(inner.map(|stream| Link { stream, ..Link::hand_off(group) }).collect())
     }
 
-    async fn ensure_bucket(&self, bucket: &str) -> Result<()> {
-        let config = json!({"subjects": [subject_of(bucket, ">")], "max_msgs_per_subject": 1, "max_msgs": MAX_KEYS});
+    async fn ensure_bucket(&self, bucket: &str, (limit, most): (&str, u64)) -> Result<()> {
+        let config = json!({"subjects": [subject_of(bucket, ">")], "max_msgs_per_subject": 1, limit: most});
         self.ensure(&stream_of(bucket), config).await
     }
 

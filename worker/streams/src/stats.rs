@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use futures::{Stream, StreamExt};
 use serde_json::json;
 
-use crate::{Error, GroupId, Link, Result, Streams};
+use crate::{GroupId, Link, Result, Streams};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
@@ -80,12 +80,18 @@ impl Streams {
         Ok(bells.inspect(move |bell| *sent.lock().entry(bell.stream.clone()).or_default() += bell.flowfiles))
     }
 
-    pub async fn bells_of(&self, link: &Link) -> Result<impl Stream<Item = Bell> + Send + Unpin + use<>> {
-        self.listen(format!("{}.>", link.bell_subject())).await
+    /// The bells of one lane of a link, or of all.
+    pub async fn bells_of(
+        &self,
+        link: &Link,
+        lane: Option<usize>,
+    ) -> Result<impl Stream<Item = Bell> + Send + Unpin + use<>> {
+        let lane = lane.map_or_else(|| "*".to_owned(), |lane| lane.to_string());
+        self.listen(format!("{}.{lane}.*", link.bell_subject())).await
     }
 
     async fn listen(&self, subject: String) -> Result<impl Stream<Item = Bell> + Send + Unpin + use<>> {
-        let messages = self.client().subscribe(subject).await.map_err(Error::unavailable)?;
+        let messages = self.subscribe(subject).await?;
         Ok(messages.filter_map(|message| std::future::ready(bell(&message))))
     }
 }

@@ -1,0 +1,135 @@
+//! The tasks that a replica runs beside its engine when it has NATS.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::time::sleep;
+use weir_streams::{Endpoint, Result, Streams, is_cache, key_token};
+
+use super::members::Presence;
+use super::{Replica, Started};
+use crate::rewrite::Port;
+
+const CREDENTIALS_CHECK: Duration = Duration::from_secs(1);
+const EXHAUSTION_CHECK: Duration = Duration::from_millis(250);
+
+/// What a sender tells its receivers, for those that run to exhaustion.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SenderNote {
+    /// It runs until it is stopped.
+    #[default]
+    Open,
+    /// It runs until it is exhausted.
+    Working,
+    Finished,
+}
+
+impl Replica {
+    pub async fn supervise(self: Arc<Self>, endpoint: Endpoint) {
+        let Some(streams) = &self.streams else { return };
+        let (me, bucket) = (self.attached().await, streams.bucket(self.group.state_bucket()));
+        let share = async {
+            self.trouble.persist("restore its state", || self.restore(&bucket, &me)).await;
+            self.trouble.persist("reach its streams", || self.expect_hand_off(streams, &me)).await;
+            tokio::join!(
+                self.keep_primary(&bucket),
+                self.watch_for_hand_off(streams, &me),
+                self.drain(streams, &bucket)
+            );
+        };
+        tokio::join!(
+            share,
+            self.provide(streams),
+            self.keep_members(streams),
+            self.keep_receivers_told(streams, &me),
+            follow_credentials(streams, endpoint.credentials.as_deref()),
+        );
+    }
+
+    /// Without an operator, a worker makes what it needs.
+    async fn provide(&self, streams: &Streams) {
+        let mut layouts = self.layout.subscribe();
+        let provide = || async {
+            let layout = self.layout();
+            let caches =
+                layout.plan.services.iter().filter(|service| service.shared && is_cache(service.declaration.name));
+            let caches: Vec<_> = caches.map(|service| service.name.clone()).collect();
+            streams.ensure_group(&layout.group, &caches).await?;
+            for port in &layout.ports {
+                streams.ensure_link(&port.link).await?;
+            }
+            Ok::<_, weir_streams::Error>(())
+        };
+        while !self.managed {
+            self.trouble.persist("make its streams", provide).await;
+            _ = layouts.changed().await;
+        }
+    }
+
+    pub(super) async fn tell_receivers(&self, streams: &Streams, me: &Started, note: SenderNote) -> Result<()> {
+        let (layout, mut result) = (self.layout(), Ok(()));
+        for Port { link, .. } in &layout.ports {
+            if link.from == self.group {
+                let key = format!("{}.{}", link.senders_key(), key_token(&me.member.replica));
+                result = result.and(streams.bucket(link.to.state_bucket()).write(&key, &note, None).await.map(drop));
+            }
+        }
+        result
+    }
+
+    async fn keep_receivers_told(&self, streams: &Streams, me: &Started) {
+        let (mut layouts, mut draining) = (self.layout.subscribe(), self.draining.subscribe());
+        let note = || match self.to_exhaustion {
+            false => SenderNote::Open,
+            true if me.engine.status().exhausted => SenderNote::Finished,
+            true => SenderNote::Working,
+        };
+        loop {
+            let told = note();
+            // A draining replica says the last word when it is released.
+            if !self.is_draining() && self.tell_receivers(streams, me, told).await.is_err() {
+                sleep(EXHAUSTION_CHECK).await;
+                continue;
+            }
+            let outdated = async {
+                while note() == told {
+                    sleep(EXHAUSTION_CHECK).await;
+                }
+            };
+            tokio::select! {
+                _ = layouts.changed() => {}
+                _ = draining.changed() => {}
+                () = outdated, if self.to_exhaustion => {}
+            }
+        }
+    }
+
+    /// After the engine has stopped. With `finished` it has sent all that it will.
+    pub async fn say_farewell(&self, synced: bool, finished: bool) {
+        let (Some(streams), me) = (&self.streams, self.attached().await) else { return };
+        self.beat(streams, Presence::Gone, false).await;
+        if synced {
+            _ = self.resign(&streams.bucket(self.group.state_bucket()), &me, true).await;
+        }
+        if synced && finished {
+            _ = self.tell_receivers(streams, &me, SenderNote::Finished).await;
+        }
+        _ = streams.client().flush().await;
+    }
+}
+
+/// New credentials bring new rights, and the server reads them only when a connection is made.
+async fn follow_credentials(streams: &Streams, path: Option<&Path>) {
+    let Some(path) = path else { return };
+    let mut known = tokio::fs::read(path).await.ok();
+    loop {
+        sleep(CREDENTIALS_CHECK).await;
+        if let Ok(credentials) = tokio::fs::read(path).await
+            && known.replace(credentials.clone()) != Some(credentials)
+        {
+            _ = streams.client().force_reconnect().await;
+        }
+    }
+}
