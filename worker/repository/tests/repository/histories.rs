@@ -56,7 +56,7 @@ impl History {
 
     fn begin(&mut self, repository: &Repository) {
         let mut open = Open::default();
-        let mut appetite = Appetite { count: self.random.usize(..12), bytes: u64::MAX, now: self.random.i64(..3) };
+        let mut appetite = Appetite { count: self.random.usize(..12), bytes: u64::MAX, now: self.random.i64(0..3) };
         let taken = repository.take(&repository.queue(QUEUES[self.random.usize(..3)]), &mut appetite, &mut open.leases);
         assert!(!matches!(taken, Err(Fault::Damaged(_))), "{taken:?}");
         open.inputs = places(&open.leases, Fate::Open);
@@ -110,7 +110,7 @@ impl History {
         let mut added: Vec<_> = QUEUES.iter().map(|name| (repository.queue(name), Vec::new())).collect();
         for (mut new, bytes) in made {
             let queue = self.random.usize(..3);
-            new.not_before = self.random.i64(..8).max(5) - 5;
+            new.not_before = self.random.i64(0..8).max(5) - 5;
             new.flowfile.attributes.put("priority", self.random.u8(..5).to_string());
             self.model.flowfiles.insert(new.flowfile.id.counter(), (QUEUES[queue], bytes));
             added[queue].1.push(new);
