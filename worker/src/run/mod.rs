@@ -85,14 +85,16 @@ fn supervise(options: &Options, runtime: &Runtime) -> anyhow::Result<ExitCode> {
                 Some(event) = signals.recv() => event,
                 Some(()) = futures::future::OptionFuture::from(watch.as_ref().map(Watch::changed)) => Event::Reload,
                 result = await_exhaustion(&engines), if until_idle => Event::Idle(result),
+                never = worker.close_bins(), if !until_idle => match never {},
             }
         });
         match event {
             Event::Reload if !reloads => {}
-            Event::Reload => match reload(options, &files, &mut worker) {
-                Ok(()) => {}
-                Err(error) => break Err(error),
-            },
+            Event::Reload => {
+                if let Err(error) = reload(options, &files, &mut worker) {
+                    break Err(error);
+                }
+            }
             Event::Signal(number) if until_idle => break Ok(SIGNALLED + number),
             Event::Signal(_) | Event::Idle(Ok(())) => break Ok(0),
             Event::Idle(Err(stuck)) => {

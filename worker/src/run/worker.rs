@@ -1,10 +1,12 @@
 //! The groups of this process, kept in step with the flow.
 
+use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use weir_console::Group as _;
-use weir_engine::{Engine, Resources};
+use weir_engine::{Engine, Resources, await_exhaustion};
 use weir_flow::status::Status;
 
 use super::flow::Flow;
@@ -66,6 +68,19 @@ impl<'a> Worker<'a> {
 
     pub fn engines(&self) -> Vec<Engine> {
         self.groups.iter().map(|group| group.engine().clone()).collect()
+    }
+
+    /// Waiting for exhaustion is what closes the last bins of a group that runs to completion.
+    pub async fn close_bins(&self) -> Infallible {
+        let completing = self.groups.iter().filter(|group| group.runs_to_completion());
+        let engines: Vec<_> = completing.map(|group| group.engine().clone()).collect();
+        if engines.is_empty() {
+            return std::future::pending().await;
+        }
+        loop {
+            _ = await_exhaustion(&engines).await;
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
     }
 
     /// Stops every group, even after one fails to, and gives their last status.

@@ -1,0 +1,7 @@
+//! The real binary, in a folder of its own for each test.
+
+mod api;
+mod commands;
+mod harness;
+mod reload;
+mod run;
