@@ -1,0 +1,9 @@
+//! The flow model, on the real scheduler and repository, with processors that the tests script.
+
+mod changes;
+mod faults;
+mod groups;
+mod harness;
+mod poison;
+mod routing;
+mod scheduling;
