@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use weir_flow::{Snapshot, Waker};
+use weir_flow::Waker;
 use weir_streams::Link;
 
 use crate::replica::Replica;
@@ -23,14 +23,6 @@ pub struct End {
     pub echo: Arc<Echo>,
     pub replica: Arc<Replica>,
     pub trouble: Trouble,
-}
-
-impl End {
-    pub fn has_expired(&self, flowfile: &Snapshot, now: i64) -> bool {
-        self.link
-            .expiration
-            .is_some_and(|age| i128::from(now) - i128::from(flowfile.entry_date) > age.as_millis() as i128)
-    }
 }
 
 /// What the two ends of a link share when they are in one process, by stream.

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
+use tokio::time::timeout;
 use weir_cache::{Caches, Storage};
-use weir_engine::{Engine, Options};
+use weir_engine::{Engine, Options, await_exhaustion};
 use weir_flow::status::Status;
 use weir_flow::{Fault, Result};
 use weir_streams::{Endpoint, GroupId, Streams};
@@ -18,6 +19,8 @@ use crate::{Flow, Ports};
 
 /// How long each step of a shutdown waits for NATS. What is left undone is done after the next start.
 const FAREWELL: Duration = Duration::from_secs(4);
+/// A flow that is exhausted shows it again within this time.
+const SETTLING: Duration = Duration::from_secs(1);
 
 /// It shuts down when it is dropped.
 pub struct Group {
@@ -85,23 +88,28 @@ impl Group {
     /// runtime's threads.
     pub fn shutdown(&self) -> Result<()> {
         let Some(tasks) = self.tasks.lock().take() else { return self.engine.shutdown() };
-        let (replica, status) = (self.replica.clone(), self.engine.status());
-        let (finished, empty) = (status.exhausted || !replica.to_exhaustion, status.queued_count == 0);
-        self.briefly(async move { replica.give_up_lanes(empty).await });
+        let (replica, engines) = (self.replica.clone(), [self.engine.clone()]);
+        let empty = self.engine.status().queued_count == 0;
+        let finished = self.briefly(async move {
+            let exhausted = async { timeout(SETTLING, await_exhaustion(&engines)).await == Ok(Ok(())) };
+            let finished = empty && (!replica.to_exhaustion || exhausted.await);
+            replica.give_up_lanes(empty).await;
+            finished
+        });
         drop(tasks);
         let stopped = self.engine.shutdown();
         let (replica, synced) = (self.replica.clone(), stopped.is_ok());
-        self.briefly(async move { replica.say_farewell(synced, finished && empty).await });
+        let finished = finished == Some(true) && self.engine.status().queued_count == 0;
+        self.briefly(async move { replica.say_farewell(synced, finished).await });
         self.replica.detach();
         stopped
     }
 
-    fn briefly(&self, work: impl Future<Output = ()> + Send + 'static) {
-        if self.replica.streams.as_ref().is_some_and(Streams::is_connected) {
-            let (done, finished) = mpsc::channel();
-            let _task = Task(self.runtime.spawn(async move { _ = done.send(work.await) }));
-            _ = finished.recv_timeout(FAREWELL);
-        }
+    fn briefly<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> Option<T> {
+        self.replica.streams.as_ref().filter(|streams| streams.is_connected())?;
+        let (done, result) = mpsc::channel();
+        let _task = Task(self.runtime.spawn(async move { _ = done.send(work.await) }));
+        result.recv_timeout(FAREWELL).ok()
     }
 }
 

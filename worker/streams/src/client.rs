@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_nats::connection::State;
@@ -100,6 +101,11 @@ impl Streams {
         self.client.connection_state() == State::Connected
     }
 
+    /// Rises with each connection.
+    pub fn epoch(&self) -> u64 {
+        self.client.statistics().connects.load(Ordering::Relaxed)
+    }
+
     /// Waits a little for a connection.
     pub async fn connected(&self) -> Result<()> {
         let mut events = self.events();
@@ -117,11 +123,11 @@ impl Streams {
     /// Sends a request. It ends early when the connection is lost, since its answer is lost too.
     pub async fn request(&self, subject: String, headers: Option<HeaderMap>, payload: Bytes) -> Result<Message> {
         self.connected().await?;
-        let mut events = self.events();
+        let (mut events, epoch) = (self.events(), self.epoch());
         let request = headers.into_iter().fold(Request::new().payload(payload), Request::headers);
         let denial = format!("\"{subject}\"");
         let hopeless = async {
-            while events.changed().await.is_ok() && self.is_connected() {
+            while events.changed().await.is_ok() && self.is_connected() && self.epoch() == epoch {
                 if events.borrow().as_ref().is_some_and(|complaint| complaint.contains(&denial)) {
                     return;
                 }

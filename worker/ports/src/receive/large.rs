@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use weir_flow::codec::Decoder;
-use weir_flow::{Fault, NewContent, Result, Size, Snapshot, now_millis};
+use weir_flow::{Fault, NewContent, Result, Size, Snapshot};
 
 use super::Intake;
 use crate::frame::{Carrier, Frame, malformed};
@@ -17,11 +17,9 @@ const TOLERANCE: Duration = Duration::from_secs(3);
 
 impl Intake {
     /// `None` if the FlowFile was offered by a sender that does not answer.
-    pub async fn fetch(&self, frame: &Frame) -> Result<Option<(Snapshot, Option<NewContent>)>> {
+    pub async fn fetch(&self, frame: &Frame) -> Result<Option<(Snapshot, NewContent)>> {
         let (large, _alone) = (frame.large()?, self.large.acquire().await);
-        if self.end.has_expired(&large.flowfile, now_millis()) {
-            return Ok(Some((large.flowfile, None)));
-        } else if large.attributes_len > self.context.memory_limit {
+        if large.attributes_len > self.context.memory_limit {
             let (needed, limit) = (Size(large.attributes_len), Size(self.context.memory_limit));
             return Err(Fault::Passing(format!(
                 "its attributes take {needed}, and this group's memory allows {limit}"
@@ -47,7 +45,7 @@ impl Intake {
         if content.content.len() != large.content_len {
             return Err(Fault::passing("its content has the wrong length"));
         }
-        Ok(Some((Snapshot { attributes, ..large.flowfile }, Some(content))))
+        Ok(Some((Snapshot { attributes, ..large.flowfile }, content)))
     }
 
     async fn piece(&self, frame: &Frame, offset: u64) -> Result<Option<Bytes>> {

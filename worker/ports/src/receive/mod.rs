@@ -33,8 +33,8 @@ struct Delivery {
     frame: Frame,
     /// FlowFiles up to this sequence were taken before.
     floor: u64,
-    /// The FlowFile of a message that only names it; one that has expired comes without content.
-    large: Option<(Snapshot, Option<NewContent>)>,
+    /// The FlowFile of a message that only names it.
+    large: Option<(Snapshot, NewContent)>,
     /// Senders whose marks this one's displaces.
     forgotten: Vec<u64>,
     on_disk: oneshot::Sender<()>,
@@ -65,25 +65,21 @@ impl Receiver {
     fn take(&self, session: &mut Session, delivery: Delivery) -> Result<()> {
         let Delivery { lane, frame, floor, large, forgotten, on_disk } = delivery;
         let uri = SmolStr::new(self.end.transport.uri());
-        let pass_on = |session: &mut Session, mut flowfile: FlowFile, whole: bool| {
+        let pass_on = |session: &mut Session, mut flowfile: FlowFile| {
             session.report(&mut flowfile, EventKind::Receive, uri.clone());
-            if whole && !self.end.has_expired(&flowfile, session.now()) {
-                return session.transfer(flowfile, PASS);
-            }
-            session.report(&mut flowfile, EventKind::Expire, "it is older than the connection's expiration");
-            session.remove(flowfile);
+            session.transfer(flowfile, PASS);
         };
         if let Some((snapshot, content)) = large {
             let mut flowfile = session.adopt(snapshot);
-            let whole = content.map(|content| session.set_content(&mut flowfile, content)).is_some();
-            pass_on(session, flowfile, whole);
+            session.set_content(&mut flowfile, content);
+            pass_on(session, flowfile);
         } else if frame.key.sequence > floor {
             for entry in frame.packed() {
                 let (sequence, snapshot, content) = entry?;
                 if sequence > floor {
                     let mut flowfile = session.adopt(snapshot);
                     session.write(&mut flowfile, content)?;
-                    pass_on(session, flowfile, true);
+                    pass_on(session, flowfile);
                 }
             }
         }

@@ -123,8 +123,8 @@ fn pack(end: &End, session: &mut Session, oldest: Option<u64>) -> Result<Option<
     let count = if end.link.max_count == 0 { MAX_BATCH } else { end.link.max_count.div_ceil(4) as usize };
     let batch = session.get(count.min(MAX_BATCH))?;
     let sequences: Vec<u64> = batch.iter().filter_map(|flowfile| session.sequence(flowfile)).collect();
-    let (Some(&first), Some(&last)) = (sequences.first(), sequences.last()) else { return Ok(None) };
-    let routes = Routes::extend(session, &end.link.balance, oldest.unwrap_or(first), last)?;
+    let Some(&first) = sequences.first() else { return Ok(None) };
+    let routes = Routes::extend(session, &end.link.balance, oldest.unwrap_or(first), &sequences)?;
     let mut round = Round { sender: identity(session), lanes: Default::default() };
 
     let limit = end.transport.max_message() as u64;

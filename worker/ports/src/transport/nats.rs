@@ -1,7 +1,5 @@
 //! A link over a JetStream stream.
 
-use std::sync::atomic::Ordering;
-
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures::stream::{self, BoxStream};
@@ -20,10 +18,6 @@ pub struct Nats {
 }
 
 impl Nats {
-    fn epoch(&self) -> u64 {
-        self.streams.client().statistics().connects.load(Ordering::Relaxed)
-    }
-
     fn sender_subject(&self, sender: u64) -> String {
         format!("{}.{sender:016x}", self.link.sender_subject())
     }
@@ -52,7 +46,7 @@ impl Transport for Nats {
     }
 
     async fn next(&self, lane: Option<usize>, position: u64) -> Result<Option<Message>> {
-        let (epoch, prefix) = (self.epoch(), format!("{}.lane.", self.link.subject()));
+        let (epoch, prefix) = (self.streams.epoch(), format!("{}.lane.", self.link.subject()));
         let filter = lane.map_or_else(|| format!("{prefix}>"), |lane| format!("{prefix}{lane}.*"));
         let Some(stored) = self.streams.next(&self.link.stream, &filter, position).await? else { return Ok(None) };
         let lane = stored.subject.strip_prefix(&prefix).and_then(|rest| rest.split('.').next()?.parse().ok());
@@ -63,7 +57,7 @@ impl Transport for Nats {
 
     async fn remove(&self, position: u64, epoch: u64) -> Result<()> {
         self.streams.connected().await?;
-        if epoch != self.epoch() {
+        if epoch != self.streams.epoch() {
             return Err(Error::Unavailable("the connection was lost".into()));
         }
         self.streams.remove(&self.link.stream, position).await
