@@ -10,6 +10,8 @@ pub mod replace_text;
 mod replacing;
 pub mod route_on_content;
 pub mod route_text;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 
