@@ -30,7 +30,7 @@
   inputs: [{attributes: {skip: '3'}, content: *log}]
 - name: groups
   properties: {Matching Strategy: Contains, found: ',', Grouping Regular Expression: '(\w+),(\d)?.*'}
-  inputs: [{content: "a,1 x\nb,2\na,1 y\nb,z\n,\nnone\n"}]
+  inputs: [{content: "a,1 x\nb,2\na,1 y\n,\nb,z\nnone\n"}]
 - name: another character set
   properties: {Matching Strategy: Contains, found: é, Character Set: ISO-8859-1}
   inputs: [{base64: 6QphCg==}]

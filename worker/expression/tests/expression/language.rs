@@ -81,3 +81,31 @@ fn names_fall_back_to_the_environment() {
     let expression = Expression::parse("${CARGO_PKG_NAME}").unwrap();
     assert_eq!(expression.evaluate(&[("CARGO_PKG_NAME", "mine")]).unwrap(), "mine");
 }
+
+#[test]
+fn host_functions_describe_this_machine() {
+    let name = std::process::Command::new("uname").arg("-n").output().unwrap().stdout;
+    assert_eq!(value("${hostname()}\n").as_bytes(), name);
+    match Expression::parse("${ip()}").unwrap().evaluate(&()) {
+        Ok(address) => assert!(address.parse::<std::net::IpAddr>().is_ok()),
+        Err(error) => assert!(error.to_string().contains("has no address")),
+    }
+}
+
+#[test]
+fn state_is_apart_from_attributes() {
+    struct Stateful;
+    impl weir_expression::Variables for Stateful {
+        fn get(&self, _: &str) -> Option<Cow<'_, str>> {
+            None
+        }
+
+        fn for_each(&self, _: &mut dyn FnMut(&str, &str)) {}
+
+        fn state(&self, name: &str) -> Option<Cow<'_, str>> {
+            (name == "total").then_some("41".into())
+        }
+    }
+    let expression = Expression::parse("${getStateValue('total'):plus(1)}|${getStateValue('other')}|${total}").unwrap();
+    assert_eq!(expression.evaluate(&Stateful).unwrap(), "42||");
+}

@@ -107,9 +107,10 @@ impl Processor for EvaluateJsonPath {
 impl EvaluateJsonPath {
     fn replace_content(&mut self, session: &mut Session, flowfile: &mut FlowFile) -> Result<Relationship> {
         let mut room = session.memory_limit() / 2;
-        let result = with_document(session, flowfile, &mut self.parser, |root| {
-            Ok(self.selector.select(&self.paths[0].1, root, &mut room)?.map(Cow::into_owned))
-        })?;
+        let result =
+            with_document(session, flowfile, &mut self.parser, self.paths.iter().map(|(_, path)| path), |root| {
+                Ok(self.selector.select(&self.paths[0].1, root, &mut room)?.map(Cow::into_owned))
+            })?;
         let Some(result) = result else { return Ok(UNMATCHED) };
         session.write(flowfile, result.as_bytes())?;
         Ok(MATCHED)
@@ -118,7 +119,7 @@ impl EvaluateJsonPath {
     fn set_attributes(&mut self, session: &mut Session, flowfile: &mut FlowFile) -> Result<Relationship> {
         let mut room = session.memory_limit() / 2;
         self.results.clear();
-        with_document(session, flowfile, &mut self.parser, |root| {
+        with_document(session, flowfile, &mut self.parser, self.paths.iter().map(|(_, path)| path), |root| {
             for (_, path) in &self.paths {
                 self.results.push(self.selector.select(path, root, &mut room)?.map(SmolStr::new));
             }

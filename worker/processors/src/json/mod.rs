@@ -31,16 +31,19 @@ fn parser(settings: &Settings) -> Result<Parser, ConfigError> {
 
 /// Reads a document that fits in memory, and lends it to `work`.
 #[inline]
-fn with_document<T>(
+fn with_document<'p, T>(
     session: &mut Session,
     flowfile: &FlowFile,
     parser: &mut Parser,
+    mut paths: impl Iterator<Item = &'p JsonPath>,
     work: impl FnOnce(Node) -> Result<T>,
 ) -> Result<T> {
     // The document, its index and the results are in memory together.
-    if flowfile.size() > session.memory_limit() / 16 {
+    if flowfile.size() > session.memory_limit() / 64 {
         let index = Parser::memory_needed(session.bytes(flowfile)?);
-        session.check_memory(2 * flowfile.size() + index)?;
+        // A list of selected values takes four times what their index does.
+        let selection = if paths.all(JsonPath::is_definite) { 0 } else { 4 * index };
+        session.check_memory(2 * flowfile.size() + index + selection)?;
     }
     let text = Charset::UTF_8.decode(session.bytes(flowfile)?);
     match parser.parse(&text).map_err(Fault::data)? {

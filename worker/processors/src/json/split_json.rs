@@ -49,7 +49,7 @@ impl Split for SplitJson {
     fn open(&self, session: &mut Session, parent: &FlowFile) -> Result<Box<dyn Pieces>> {
         let mut room = session.memory_limit() / 2;
         let (mut printed, mut ends) = (String::new(), Vec::new());
-        with_document(session, parent, &mut self.parser.clone(), |root| {
+        with_document(session, parent, &mut self.parser.clone(), std::iter::once(&self.path), |root| {
             let failure = |problem| Fault::Data(format!("{} {problem}", self.path.as_str()));
             let found = self.path.read(root).map_err(Fault::data)?.ok_or_else(|| failure("is not found"))?;
             for element in found.into_elements().ok_or_else(|| failure("does not give an array"))? {

@@ -31,6 +31,11 @@ impl JsonPath {
         &self.source
     }
 
+    /// Whether it selects at most one value.
+    pub fn is_definite(&self) -> bool {
+        self.path.is_definite && !self.path.ends_in_function()
+    }
+
     /// `None` when the path is not found. A path that can select several values gives a list, which may be empty.
     #[inline]
     pub fn read<'a>(&'a self, root: Node<'a>) -> Result<Option<Json<'a>>, Error> {
