@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import reaction, starvation, throughput
+from benchmarks import capacity, reaction, starvation, throughput
 from benchmarks.workloads import WORKLOADS
 from harness import kube
 
@@ -16,10 +16,14 @@ def main() -> None:
     isolation = commands.add_parser("starvation", help="a light flow beside a load", description=starvation.__doc__)
     isolation.add_argument("--seconds", type=int, default=30, help="the length of each scenario (default: 30)")
     commands.add_parser("reaction", help=reaction.__doc__)
+    throughput.add_places(commands.add_parser("capacity", help=capacity.__doc__))
     args = parser.parse_args()
 
     if args.name in WORKLOADS:
         throughput.main(WORKLOADS[args.name], args)
+        return
+    if args.name == "capacity":
+        capacity.main(args.weir.resolve() if args.weir else throughput.release_build(), args.folder)
         return
     if not kube.ON_THE_NODE:
         parser.error(f"run it in the test cluster: tests/cluster exec tests/bench {args.name}")

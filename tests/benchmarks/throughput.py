@@ -41,6 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--count", type=int, help="the size of the input, instead of the workload's own")
     parser.add_argument("--runs", type=int, default=3, help="runs of each engine (default: 3; NiFi runs once)")
     parser.add_argument("--engines", nargs="+", default=names, choices=names)
+    add_places(parser)
+
+
+def add_places(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--weir", type=Path, help="the binary to measure (default: a release build of this checkout)")
     parser.add_argument("--folder", default="/var/tmp", help="where to work: a real disk (default: /var/tmp)")
 

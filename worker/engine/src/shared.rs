@@ -48,13 +48,13 @@ impl Shared {
     pub fn open(plan: &Plan, options: &Options) -> Result<Self> {
         let repository = Repository::open(Config {
             fs: Arc::new(Disk),
-            log_dir: options.data_dir.join("flowfiles"),
-            content_dir: options.content_dir.clone().unwrap_or_else(|| options.data_dir.join("content")),
+            data_dir: options.data_dir.clone(),
+            content_dir: options.content_dir.clone(),
             limits: plan.repositories.clone(),
             tuning: Tuning::with_memory(options.resources.queue_memory()),
             recorder: options.recorder.clone(),
         })?;
-        let folder = options.data_dir.join("flowfiles");
+        let folder = repository.log_dir().to_owned();
         Ok(Self {
             repository,
             recorder: options.recorder.clone(),

@@ -22,7 +22,7 @@ mod store;
 mod take;
 mod volume;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
@@ -75,8 +75,9 @@ impl Tuning {
 
 pub struct Config {
     pub fs: Arc<dyn FileSystem>,
-    pub log_dir: PathBuf,
-    pub content_dir: PathBuf,
+    pub data_dir: PathBuf,
+    /// For claims, where they have a volume of their own.
+    pub content_dir: Option<PathBuf>,
     pub limits: Repositories,
     pub tuning: Tuning,
     /// Flushed before each commit. Its files count toward the group's size.
@@ -109,7 +110,11 @@ pub struct Repository {
 
 impl Repository {
     /// Opens a repository at its last commit, or makes one.
-    pub fn open(Config { fs, log_dir, content_dir, limits, tuning, recorder }: Config) -> Result<Self> {
+    pub fn open(
+        Config { fs, data_dir, content_dir: content_volume, limits, tuning, recorder }: Config,
+    ) -> Result<Self> {
+        let log_dir = data_dir.join("flowfiles");
+        let content_dir = content_volume.clone().unwrap_or_else(|| data_dir.join("content"));
         let lock = |folder: &PathBuf| {
             fs.create_dir(folder).and_then(|()| fs.lock(folder)).map_err(|error| match error.kind() {
                 std::io::ErrorKind::WouldBlock => {
@@ -124,6 +129,7 @@ impl Repository {
             tuning,
             recorder,
             limits: Mutex::new(limits),
+            content_volume,
             log_bytes: AtomicU64::new(0),
             content_bytes: AtomicU64::new(0),
             reports: Mutex::default(),
@@ -150,6 +156,11 @@ impl Repository {
             Ok(()) | Err(Fault::Passing(_)) => Ok(repository),
             Err(fault) => Err(fault),
         }
+    }
+
+    /// The folder of the log, which no other worker is using.
+    pub fn log_dir(&self) -> &Path {
+        &self.log_dir
     }
 
     pub fn set_limits(&self, limits: Repositories) {

@@ -1,6 +1,6 @@
 //! What the log and the claims share: the disk, the allowance of space and bandwidth, and reports of damage.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -35,6 +35,8 @@ pub(crate) struct Volume {
     pub tuning: Tuning,
     pub recorder: Arc<dyn Recorder>,
     pub limits: Mutex<Repositories>,
+    /// The claims' folder, if it has a volume of its own, to which the group's size does not apply.
+    pub content_volume: Option<PathBuf>,
     pub log_bytes: AtomicU64,
     /// Claims, archived or not.
     pub content_bytes: AtomicU64,
@@ -47,8 +49,10 @@ impl Volume {
     /// The volume that a folder is on, or the group's share of it.
     pub fn space(&self, folder: &Path) -> Space {
         let real = self.fs.space(folder).unwrap_or(Space { capacity: u64::MAX, available: u64::MAX });
-        let Some(size) = self.limits.lock().size else { return real };
-        let used = self.log_bytes.load(Relaxed) + self.content_bytes.load(Relaxed) + self.recorder.disk_use();
+        let size = self.limits.lock().size.filter(|_| self.content_volume.as_deref() != Some(folder));
+        let Some(size) = size else { return real };
+        let content = if self.content_volume.is_none() { self.content_bytes.load(Relaxed) } else { 0 };
+        let used = self.log_bytes.load(Relaxed) + content + self.recorder.disk_use();
         Space { capacity: real.capacity.min(size), available: real.available.min(size.saturating_sub(used)) }
     }
 

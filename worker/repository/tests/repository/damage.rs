@@ -100,7 +100,8 @@ fn a_repository_that_cannot_be_understood_is_refused_and_left_alone() {
         let sum = crc32fast::hash(&bytes[..40]);
         bytes[40..44].copy_from_slice(&sum.to_le_bytes());
     };
-    let changes: [(fn(&mut Vec<u8>), &str); 2] =
+    type Edit = fn(&mut Vec<u8>);
+    let changes: [(Edit, &str); 2] =
         [(newer, "written by a newer Weir"), (|bytes| bytes[..30].fill(7), "is unreadable")];
     for (change, message) in changes {
         let disk = filled();

@@ -36,14 +36,7 @@ pub fn limits() -> Repositories {
 
 pub fn open(disk: &FaultyDisk, tuning: Tuning) -> Result<Repository> {
     let (fs, recorder) = (Arc::new(disk.clone()), Arc::new(NoProvenance));
-    Repository::open(Config {
-        fs,
-        log_dir: "/log".into(),
-        content_dir: "/content".into(),
-        limits: limits(),
-        tuning,
-        recorder,
-    })
+    Repository::open(Config { fs, data_dir: "/".into(), content_dir: None, limits: limits(), tuning, recorder })
 }
 
 /// Bytes that depend on the seed and on their place.

@@ -111,7 +111,7 @@ fn two_workers_cannot_open_one_repository() {
     use weir_repository::fs::{Disk, FileSystem};
     let disk = FaultyDisk::new(0);
     let _first = open(&disk, TINY).unwrap();
-    assert_eq!(open(&disk, TINY).err().unwrap().to_string(), "another worker is using /log");
+    assert_eq!(open(&disk, TINY).err().unwrap().to_string(), "another worker is using /flowfiles");
 
     let folder = tempfile::tempdir().unwrap();
     let lock = Disk.lock(folder.path()).unwrap();
