@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from harness import idle
-from harness.flows import Output, held, link, processor, send, sink, source
+from harness.flows import Output, held, link, password, processor, send, send_locked, sink, source
 from harness.kube import Cluster, Json, Namespace, until
 
 RUNS = 5
@@ -26,7 +26,7 @@ def arrival(output: Output, folder: str, count: int = 1) -> float:
     return max(map(int, stamps())) / 1000
 
 
-def wake(cluster: Cluster, space: Namespace, output: Output, run: int) -> float:
+def wake(space: Namespace, output: Output, run: int) -> float:
     space.apply(sink(stamping("wake"), scaling={"minReplicas": 0, "maxReplicas": 1, "idleTimeout": "2s"}))
     space.await_ready("sink")
     space.await_released("sink")
@@ -35,7 +35,7 @@ def wake(cluster: Cluster, space: Namespace, output: Output, run: int) -> float:
     return arrival(output, "wake", run + 1) - started
 
 
-def change(cluster: Cluster, space: Namespace, output: Output, run: int) -> float:
+def change(space: Namespace, output: Output, run: int) -> float:
     space.apply(held())
     space.await_ready("sink")
     space.await_condition("sink", "Progressing", "False")
@@ -46,9 +46,19 @@ def change(cluster: Cluster, space: Namespace, output: Output, run: int) -> floa
     return arrival(output, f"change-{run}") - started
 
 
-MEASURES: dict[str, Callable[[Cluster, Namespace, Output, int], float]] = {
+def rotate(space: Namespace, output: Output, run: int) -> float:
+    if run:
+        space.kubectl("delete", "processgroup", "sink")
+    send_locked(space, stamping("rotate"))
+    started = time.time()
+    space.apply(password("right"))
+    return arrival(output, "rotate", run + 1) - started
+
+
+MEASURES: dict[str, Callable[[Namespace, Output, int], float]] = {
     "From a post to its FlowFile in a group that was at zero": wake,
     "From `kubectl apply` to the changed processor's first FlowFile": change,
+    "From `kubectl apply` of a Secret to its first use": rotate,
 }
 
 
@@ -59,7 +69,7 @@ def main(cluster: Cluster) -> None:
             output = Output(space, cluster.image)
             space.apply(source(), link())
             space.await_ready("source")
-            seconds = [measure(cluster, space, output, run) for run in range(RUNS)]
+            seconds = [measure(space, output, run) for run in range(RUNS)]
         print(f"| {name} | {statistics.median(seconds):.2f} | {max(seconds):.2f} |", flush=True)
         until("the flows to go", lambda: not space.all("pods"))
     with cluster.namespace() as space:

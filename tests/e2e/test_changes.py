@@ -2,7 +2,20 @@
 
 import pytest
 
-from harness.flows import Output, core, held, link, processor, resource, send, sink, source, writing
+from harness.flows import (
+    Output,
+    core,
+    held,
+    link,
+    password,
+    processor,
+    resource,
+    send,
+    send_locked,
+    sink,
+    source,
+    writing,
+)
 from harness.kube import Json, Namespace, Refused, until
 
 
@@ -15,6 +28,18 @@ def test_a_property_change_keeps_queued_data_and_restarts_nothing(space: Namespa
     space.apply(sink(writing("second")))
     output.expect(range(100), "second")
     assert output.lines("first") == []
+    assert space.containers("sink") == containers
+
+
+def test_a_rotated_secret_reaches_the_running_pod_and_nothing_else(space: Namespace, output: Output) -> None:
+    send_locked(space, writing())
+    containers = space.containers("sink")
+    until("a bulletin", lambda: space.status("sink").get("bulletins"))
+    shown = space.kubectl("get", "processgroups,configmaps,statefulsets,events", "-oyaml")
+    assert "mistaken" not in shown + space.kubectl("logs", "sink-worker-0")
+
+    space.apply(password("right"))
+    output.expect([7])
     assert space.containers("sink") == containers
 
 

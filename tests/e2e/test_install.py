@@ -1,5 +1,6 @@
 """The chart in a cluster. Each test leaves the release as it found it."""
 
+import re
 from collections.abc import Iterator
 
 import pytest
@@ -19,6 +20,15 @@ def values(cluster: Cluster) -> Iterator[str]:
 def install(space: Namespace, release: str, values: str, *settings: str) -> None:
     flags = [f"--set={setting}" for setting in settings]
     space.helm("upgrade", "--install", release, CHART, "--wait", "--values=-", *flags, stdin=values)
+
+
+def test_the_alerts_and_the_dashboard_use_metrics_that_exist(cluster: Cluster, space: Namespace) -> None:
+    space.apply(source(), link())
+    space.await_ready("source")
+    worker = space.http.get(f"{space.url('pods')}/source-worker-0:9090/proxy/metrics", timeout=60).text
+    served = set(re.findall(r"^weir_\w+", worker + cluster.operator_metrics(), re.MULTILINE))
+    used = {name for file in (CHART / "monitoring").iterdir() for name in re.findall(r"weir_\w+", file.read_text())}
+    assert used and used <= served
 
 
 def test_flows_and_their_data_outlive_the_release(

@@ -1,5 +1,6 @@
 """examples/orders, in a cluster and under `weir run`."""
 
+import os
 import socket
 import subprocess
 from collections import Counter
@@ -86,7 +87,7 @@ def test_the_same_yaml_gives_the_same_orders_without_a_cluster(weir: Path, tmp_p
 
     expected = sorted([*digital(ORDERS), *SAMPLES])
     command = [str(weir), "run", str(EXAMPLE), f"--param=port={port}", f"--param=out={out}"]
-    with subprocess.Popen(command, cwd=tmp_path) as process:
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"WEIR_LISTEN_ADDRESS": "127.0.0.1"}) as process:
         try:
             until("the listener", listening)
             for batch in BATCHES:

@@ -1,5 +1,6 @@
 """The resources that the cluster tests and benchmarks are made of."""
 
+import base64
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ RELATIONSHIPS = {
     "SplitText": ("splits", ["original", "failure"]),
     "MergeContent": ("merged", ["original", "failure"]),
     "EvaluateJsonPath": ("matched", ["unmatched", "failure"]),
+    "UnpackContent": ("success", ["original"]),
     "PutFile": ("success", ["failure"]),
 }
 
@@ -80,6 +82,28 @@ def held(**spec: object) -> Json:
     """A sink whose first step is stopped, so that what arrives stays in its own queue."""
     merge, *rest = writing()
     return sink([merge | {"state": "Stopped"}, *rest], **spec)
+
+
+#: A ZIP file with the password `right`, which holds the text `7`.
+LOCKED_SEVEN = base64.b64decode(
+    "UEsDBAoACQAAAOFRIV6CSr9qDQAAAAEAAAABAAAAbiRtDifBHF+FNde1CpVQSwcIgkq/ag0AAAABAAAAUEsBAh4DCgAJAAAA4VEh"
+    "XoJKv2oNAAAAAQAAAAEAAAAAAAAAAQAAAKSBAAAAAG5QSwUGAAAAAAEAAQAvAAAAPAAAAAAA"
+)
+
+
+def password(value: str) -> Json:
+    return core("Secret", "archive", stringData={"password": value})
+
+
+def send_locked(space: Namespace, steps: list[Json]) -> None:
+    """Leaves a sink trying again and again to open a ZIP file with a wrong password from a Secret."""
+    properties = {"Packaging Format": "zip", "Password": "#{password}"}
+    unpack = processor("unpack", "UnpackContent", properties, scheduling={"period": "100ms"}, penaltyDuration="100ms")
+    group = sink([unpack, *steps], parameters={"password": {"secretKeyRef": {"name": "archive", "key": "password"}}})
+    group["spec"]["connections"].append({"from": "unpack", "relationships": ["failure"], "to": "unpack"})
+    space.apply(password("mistaken"), resource("ProcessGroup", "source", chain(LISTEN, "out")), link(), group)
+    space.post("source-listen", "lines", LOCKED_SEVEN)
+    space.await_queued("sink", 1)
 
 
 def send(space: Namespace, numbers: Iterable[int]) -> None:

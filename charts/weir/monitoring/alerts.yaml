@@ -31,6 +31,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "ProcessGroup {{ $labels.namespace }}/{{ $labels.group }} is degraded. Its status says why."
+      - alert: WeirVolumeNearlyFull
+        expr: weir_worker_disk_nearly_full == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The volume of {{ $labels.namespace }}/{{ $labels.pod }} is nearly full and holds its sources back."
       - alert: WeirConnectionNotReady
         expr: weir_connection_ready == 0
         for: 10m
