@@ -1,10 +1,11 @@
 //! Whether a ProcessGroup can be given the pods and volumes that it asks for. The CRD's own rules are repeated here,
 //! so that files get the same answer as a cluster.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use weir_crds::{ProcessGroup, Scaling, Size};
-use weir_flow::plan::{Plan, RunState};
+use weir_flow::Input;
+use weir_flow::plan::{Node, NodeKind, Plan, RunState, Schedule};
 use weir_flow::units::{parse_duration, parse_size};
 
 use crate::manifests::Named;
@@ -31,6 +32,9 @@ pub fn check(group: &ProcessGroup, plan: &Plan, problems: &mut Vec<Problem>) {
     super::bucket(&place.at("repositories").at("archive"), spec.repositories.archive.as_ref(), problems);
     if let Some(scaling) = &spec.scaling {
         check_scaling(&place.at("scaling"), scaling, problems);
+        if scaling.min_replicas == 0 && !spec.run_to_completion {
+            check_waking(&place, plan, problems);
+        }
     }
     check_listeners(&place, group, plan, problems);
 }
@@ -45,6 +49,33 @@ fn check_scaling(place: &Place, scaling: &Scaling, problems: &mut Vec<Problem>) 
         ("scaleDownDelay", &scaling.scale_down_delay),
     ] {
         place.parse(field, text.as_deref(), parse_duration, problems);
+    }
+}
+
+/// The running processors that nothing else feeds.
+pub fn sources(plan: &Plan) -> impl Iterator<Item = &Node> {
+    let fed: HashSet<_> =
+        plan.connections.iter().filter(|queue| queue.from != queue.to).map(|queue| &queue.to).collect();
+    let runs = |node: &Node| {
+        matches!(node.kind, NodeKind::Processor(declaration, _) if declaration.input != Input::Required)
+            && node.state == RunState::Running
+    };
+    plan.nodes.iter().filter(move |node| runs(node) && !fed.contains(&node.name))
+}
+
+/// A sleeping group is woken by its ports and its schedules only.
+fn check_waking(place: &Place, plan: &Plan, problems: &mut Vec<Problem>) {
+    let can_sleep = |node: &Node| match node.schedule {
+        Schedule::Cron(_) => true,
+        Schedule::Period(period) => period.as_secs() >= 60,
+        Schedule::Events => false,
+    };
+    for node in sources(plan).filter(|node| !can_sleep(node) && listening_port(node).is_none()) {
+        problems.push(place.at("scaling").at("minReplicas").error(format!(
+            "nothing could wake the source '{}': give it a cron schedule or a period of a minute or more, or set \
+             scaling.minReplicas to 1",
+            node.name
+        )));
     }
 }
 

@@ -191,6 +191,19 @@ processors:
 }
 
 #[test]
+fn only_a_source_with_a_slow_schedule_lets_its_group_sleep() {
+    let text = group(
+        "
+scaling: {minReplicas: 0}
+processors:
+- {name: slow, type: Source, autoTerminate: [success]}
+- {name: nightly, type: Source, scheduling: {cron: '0 0 2 * * *'}, autoTerminate: [success]}
+- {name: eager, type: Source, scheduling: {period: 1s}, autoTerminate: [success]}",
+    );
+    expect(&text, &[(5, "nothing could wake the source 'eager'")]);
+}
+
+#[test]
 fn a_port_connection_needs_both_ports_and_their_consent() {
     let ends = |allowed: &str| {
         let sender = format!("outputPorts: [{{name: out, allowedNamespaces: [{allowed}]}}]");
