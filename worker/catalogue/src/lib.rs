@@ -10,6 +10,8 @@ pub fn catalogue() -> Catalogue {
     #[rustfmt::skip]
     let crates = [
         weir_cache::all(),
+        weir_http::all(),
+        weir_packaging::all(),
         weir_processors::all(),
     ];
     crates.into_iter().flatten().copied().collect()

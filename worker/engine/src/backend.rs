@@ -109,6 +109,10 @@ impl Backend for TaskBackend {
         wiring.routes[relationship].iter().all(|&output| !wiring.outputs[output].is_full(*room))
     }
 
+    fn is_connected(&self, relationship: usize) -> bool {
+        !self.desk.lock().turn.wiring.routes[relationship].is_empty()
+    }
+
     fn waiting(&self) -> u64 {
         self.desk.lock().turn.wiring.inputs.iter().map(|link| link.queue.depth().waiting).sum()
     }

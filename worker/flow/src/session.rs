@@ -494,6 +494,12 @@ impl Session {
         index.is_some_and(|index| self.backend.has_room(index))
     }
 
+    /// False for a relationship that is only auto-terminated.
+    pub fn is_connected(&self, relationship: impl AsRef<str>) -> bool {
+        let index = self.relationships.iter().position(|known| known == relationship.as_ref());
+        index.is_some_and(|index| self.backend.is_connected(index))
+    }
+
     /// How many FlowFiles wait in the incoming queues.
     pub fn waiting(&self) -> u64 {
         self.backend.waiting()

@@ -98,6 +98,11 @@ pub trait Split: Send + 'static {
     /// Begins a pass. Every pass over one parent gives the same pieces.
     fn open(&self, session: &mut Session, parent: &FlowFile) -> Result<Box<dyn Pieces>>;
 
+    /// Whether this parent's children get an index.
+    fn is_numbered(&self, _parent: &FlowFile) -> bool {
+        true
+    }
+
     /// The attributes that all the children share.
     fn shared(&self, parent: &FlowFile, count: u64) -> Attributes {
         fragment_attributes(parent, count)
@@ -186,9 +191,12 @@ impl<S: Split> Splitter<S> {
             Err(fault) => return self.reject(session, parent, &data_cause(fault)?),
         };
         let work = self.batch.len().max(weight(&self.batch) as usize / (BATCH_BYTES as usize / MAX_BATCH));
+        let is_numbered = self.split.is_numbered(&parent);
         for piece in self.batch.drain(..) {
             let mut attributes = progress.shared.clone();
-            attributes.put(key(S::INDEX), number(S::FIRST_INDEX + progress.emitted));
+            if is_numbered {
+                attributes.put(key(S::INDEX), number(S::FIRST_INDEX + progress.emitted));
+            }
             attributes.extend(piece.attributes);
             let child = child(session, &parent, attributes, piece.body)?;
             session.transfer(child, S::PIECES);

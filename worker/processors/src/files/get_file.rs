@@ -11,8 +11,8 @@ use nix::unistd::{AccessFlags, Group, User, access};
 use parking_lot::Mutex;
 use weir_expression::java::regex::Regex;
 use weir_flow::{
-    Attributes, ConfigError, ContentWriter, Declaration, Fault, Input, Kind, Processor, Property, Result, Scope,
-    Settings, Size, SmolStr, ToSmolStr,
+    Attributes, ConfigError, ContentWriter, Declaration, Example, Fault, Input, Kind, Processor, Property, Result,
+    Scope, Settings, Size, SmolStr, ToSmolStr,
 };
 
 use super::get::{Entry, Fetched, Filter, Getter, Options, Source};
@@ -76,6 +76,11 @@ pub static DECLARATION: Declaration = Declaration {
     serial: true,
     blocking: true,
     primary_only: true,
+    example: Some(Example {
+        properties: &[("Input Directory", "#{folder}"), ("File Filter", r".*\.json")],
+        given: &[(&[(FILENAME, "7.json")], r#"{"id": 7}"#), (&[(FILENAME, "notes.txt")], "left alone")],
+        expect: &[("success", &[(FILENAME, "7.json")], Some(r#"{"id": 7}"#))],
+    }),
     ..Declaration::processor(
         "GetFile",
         "Takes in the files of a folder, oldest first, and removes each once its FlowFile is safe on disk.",

@@ -10,8 +10,8 @@ use nix::errno::Errno;
 use nix::unistd::{Group, User};
 use tempfile::TempPath;
 use weir_flow::{
-    ConfigError, Declaration, Expression, Fault, FlowFile, Kind, Level, Processor, Property, Result, Scope, Session,
-    Settings,
+    ConfigError, Declaration, Example, Expression, Fault, FlowFile, Kind, Level, Processor, Property, Result, Scope,
+    Session, Settings,
 };
 
 use super::put::{CONFLICT, Putter, Sink};
@@ -48,6 +48,11 @@ pub static DECLARATION: Declaration = Declaration {
     properties: &[DIRECTORY, CONFLICT, CREATE, MAX_FILES, MODIFIED, PERMISSIONS, OWNER, GROUP],
     relationships: &[SUCCESS, FAILURE],
     blocking: true,
+    example: Some(Example {
+        properties: &[("Directory", "#{folder}/${orderType}")],
+        given: &[(&[("filename", "7.json"), ("orderType", "digital")], r#"{"id": 7}"#)],
+        expect: &[("success", &[], None)],
+    }),
     ..Declaration::processor(
         "PutFile",
         "Writes each FlowFile to a file named by its `filename`. The file appears whole, and is synced to disk before \

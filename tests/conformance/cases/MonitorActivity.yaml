@@ -1,0 +1,3 @@
+- name: passes FlowFiles on
+  properties: {Copy Attributes: true}
+  inputs: [{content: a}, {content: b}]

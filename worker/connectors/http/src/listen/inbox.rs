@@ -1,0 +1,91 @@
+//! Where requests that have been read wait for the next trigger.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+use weir_flow::{Attributes, Context, NewContent, SmolStr, Waker};
+
+/// How often a waiting request looks whether back pressure has set in since it was admitted.
+const RECHECK: Duration = Duration::from_millis(500);
+
+pub enum Payload {
+    Small(Vec<u8>),
+    Written(NewContent),
+}
+
+/// What one request brought.
+pub struct Post {
+    pub files: Vec<(Attributes, Payload)>,
+    pub url: SmolStr,
+}
+
+/// The reply is sent when the post is safe, and dropped if it never will be.
+type Delivery = (Post, oneshot::Sender<()>);
+
+#[derive(Default)]
+struct Waiting {
+    deliveries: Vec<Delivery>,
+    /// Why the latest request was refused.
+    complaint: Option<String>,
+    closed: bool,
+}
+
+pub struct Inbox {
+    waiting: Mutex<Waiting>,
+    waker: Waker,
+    accepting: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
+impl Inbox {
+    pub fn new(context: &Context) -> Self {
+        Self { waiting: Mutex::default(), waker: context.waker.clone(), accepting: context.accepting.clone() }
+    }
+
+    pub fn is_accepting(&self) -> bool {
+        (self.accepting)()
+    }
+
+    /// Tells whether the post is now safe on disk.
+    pub async fn deliver(&self, post: Post) -> bool {
+        let (reply, mut answer) = oneshot::channel();
+        let is_first = {
+            let mut waiting = self.waiting.lock();
+            if waiting.closed {
+                return false;
+            }
+            waiting.deliveries.push((post, reply));
+            waiting.deliveries.len() == 1
+        };
+        if is_first {
+            self.waker.wake();
+        }
+        loop {
+            match tokio::time::timeout(RECHECK, &mut answer).await {
+                Ok(answer) => return answer.is_ok(),
+                Err(_) if self.is_accepting() => self.waker.wake(),
+                Err(_) => self.turn_away(),
+            }
+        }
+    }
+
+    pub fn complain(&self, complaint: String) {
+        self.waiting.lock().complaint = Some(complaint);
+        self.waker.wake();
+    }
+
+    pub fn take(&self) -> (Vec<Delivery>, Option<String>) {
+        let mut waiting = self.waiting.lock();
+        (std::mem::take(&mut waiting.deliveries), waiting.complaint.take())
+    }
+
+    /// Refuses the posts that no trigger has taken yet.
+    pub fn turn_away(&self) {
+        drop(self.take());
+    }
+
+    pub fn close(&self) {
+        self.waiting.lock().closed = true;
+    }
+}
