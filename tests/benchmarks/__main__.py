@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import capacity, reaction, starvation, throughput
+from benchmarks import capacity, ports, reaction, starvation, throughput
 from benchmarks.workloads import WORKLOADS
 from harness import kube
 
@@ -15,6 +15,7 @@ def main() -> None:
         throughput.add_arguments(commands.add_parser(name, help=about, description=throughput.__doc__))
     isolation = commands.add_parser("starvation", help="a light flow beside a load", description=starvation.__doc__)
     isolation.add_argument("--seconds", type=int, default=30, help="the length of each scenario (default: 30)")
+    ports.add_arguments(commands.add_parser("ports", help="FlowFiles across NATS", description=ports.__doc__))
     commands.add_parser("reaction", help=reaction.__doc__)
     throughput.add_places(commands.add_parser("capacity", help=capacity.__doc__))
     args = parser.parse_args()
@@ -24,6 +25,9 @@ def main() -> None:
         return
     if args.name == "capacity":
         capacity.main(args.weir.resolve() if args.weir else throughput.release_build(), args.folder)
+        return
+    if args.name == "ports":
+        ports.main(args)
         return
     if not kube.ON_THE_NODE:
         parser.error(f"run it in the test cluster: tests/cluster exec tests/bench {args.name}")
