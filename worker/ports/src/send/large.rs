@@ -99,10 +99,11 @@ impl Publisher {
     }
 
     async fn upload(&self, depot: &Depot, lane: usize, large: &Large, body: &Arc<Body>) -> Result<Upload> {
-        let (step, mut backoff) = (depot.piece_bytes(), Backoff::up_to(LONGEST_WAIT));
+        let mut backoff = Backoff::up_to(LONGEST_WAIT);
         while self.admit(1, 0).await.is_err_and(|waiting| waiting > 0) {
             backoff.wait().await;
         }
+        let step = depot.piece_bytes();
         for offset in (0..large.len()).step_by(step) {
             match timeout(PATIENCE, self.put(depot, body.key, offset, body.piece(offset, step).await?)).await {
                 Ok(true) => {}

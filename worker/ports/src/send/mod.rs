@@ -49,7 +49,7 @@ struct Round {
     lanes: [Vec<Parcel>; LANES],
 }
 
-/// How a round ended: sent, or stopped at a FlowFile whose content cannot be read.
+/// How a round ended: sent, or stopped at the FlowFile in this place.
 type Outcome = Result<(), (usize, Fault)>;
 
 /// A round's first sequence, and its FlowFiles.

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use futures::future::try_join_all;
 use tokio::sync::{Mutex, mpsc};
 use weir_flow::content::ContentAccess;
-use weir_flow::{Context, Waker};
+use weir_flow::{Context, Fault, Result, Waker};
 use weir_streams::{Balance, Error};
 
 use super::{Outcome, Parcel, Round};
@@ -71,7 +71,9 @@ impl Publisher {
     async fn lane(&self, sender: u64, (lane, parcels): (usize, Vec<Parcel>)) -> Outcome {
         for parcel in parcels {
             match parcel {
-                Parcel::Packed { flowfiles, message, .. } => _ = self.append(lane, flowfiles, message).await,
+                Parcel::Packed { flowfiles, message, .. } => {
+                    self.append(lane, flowfiles, message).await.map_err(|fault| (0, fault))?;
+                }
                 Parcel::Large { place, sequence, flowfile } => {
                     self.send_large(lane, Key { sender, sequence }, &flowfile).await.map_err(|fault| (place, fault))?;
                 }
@@ -80,8 +82,8 @@ impl Publisher {
         Ok(())
     }
 
-    /// Returns the message's position. An attempt that got no answer may have stored it too; the receiver drops that.
-    pub async fn append(&self, lane: usize, flowfiles: u64, message: Bytes) -> u64 {
+    /// An attempt that got no answer may have stored it too; the receiver drops that.
+    async fn append(&self, lane: usize, flowfiles: u64, message: Bytes) -> Result<()> {
         let mut backoff = Backoff::up_to(LONGEST_WAIT);
         loop {
             while self.admit(flowfiles, message.len() as u64).await.is_err() {
@@ -90,7 +92,12 @@ impl Publisher {
             let mut failing = Backoff::up_to(Duration::from_secs(1));
             loop {
                 match self.end.transport.append(lane, flowfiles, message.clone()).await {
-                    Ok(position) => return position,
+                    Ok(_) => return Ok(()),
+                    Err(_) if message.len() > self.end.transport.max_message() => {
+                        return Err(Fault::passing(
+                            "the server takes only smaller messages, so the FlowFiles are packed again",
+                        ));
+                    }
                     Err(Error::Full) => break,
                     Err(error) => self.end.trouble.failed("send", &error, &failing),
                 }

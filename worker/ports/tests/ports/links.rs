@@ -11,8 +11,9 @@ use weir_flow::EventKind;
 use weir_flow::plan::RunState;
 use weir_ports::{Group, Ports};
 
+use crate::faults::Network;
 use crate::flows::{Script, assert_each_once, listed, row};
-use crate::world::{World, connection, eventually, flow, options};
+use crate::world::{World, connection, eventually, flow, options, release};
 
 fn held_back(group: &Group, name: &str) -> bool {
     group.status().components.iter().any(|component| component.name == name && component.held_back)
@@ -135,4 +136,55 @@ fn a_connection_is_added_to_running_workers_and_its_removal_strands_nothing() {
     receiver.apply(flow(&world.group("b"), row("b", &["in", "list"]), &[])).unwrap();
     eventually("both have arrived", || world.listed(&["b"]).len() == 2);
     assert_each_once(world.listed(&["b"]), 2);
+}
+
+#[test]
+fn a_repeated_message_is_dropped_by_any_volume_and_a_damaged_one_is_kept() {
+    let Some(world) = World::new(vec![connection("a", "b", json!({}))]) else { return };
+    let (admin, stream) = (&world.admin, world.link(0).stream);
+    world.script.count.store(10, Relaxed);
+    let _sender = world.start(row("a", &["numbers", "out"]), "a");
+    eventually("it is sent", || world.stats(0).flowfiles == 10);
+    let message = world.runtime.block_on(admin.next(&stream, ">", 1)).unwrap().unwrap();
+    let send = |payload| world.runtime.block_on(admin.publish(message.subject.clone(), None, payload)).unwrap();
+    for volume in ["b-0", "b-1"] {
+        send(message.payload.clone());
+        let receiver = world.start(row("b", &["in", "list"]), volume);
+        eventually("the stream is empty", || world.stats(0).flowfiles == 0);
+        release(receiver);
+    }
+    assert_each_once(world.listed(&["b-0", "b-1"]), 10);
+
+    let position = send(message.payload.slice(..message.payload.len() - 1));
+    world.script.count.store(11, Relaxed);
+    let receiver = world.start(row("b", &["in", "list"]), "b-2");
+    let complaint = format!("message {position} of {stream}, and keeps trying: a message fails its checksum");
+    eventually("it is reported", || receiver.status().bulletins.iter().any(|it| it.message.contains(&complaint)));
+    assert_eq!(world.stats(0).flowfiles, 11);
+    world.runtime.block_on(admin.remove(&stream, position)).unwrap();
+    eventually("the lane goes on", || world.listed(&["b-2"]) == [10]);
+}
+
+#[test]
+fn what_was_packed_before_the_servers_limit_was_known_is_packed_again() {
+    let Some(mut world) = World::with_server("max_payload: 16KB", vec![connection("a", "b", json!({}))]) else {
+        return;
+    };
+    let network = Network::to(&world.nats.ports);
+    world.script.size = 1000;
+    world.script.count.store(100, Relaxed);
+    let mut stopped = row("a", &["numbers", "out"]);
+    stopped.nodes[1].state = RunState::Stopped;
+    let sender = world.start(stopped, "a");
+    eventually("they are queued", || sender.status().queued_count == 100);
+    drop(sender);
+    network.cut(true);
+    let sender = world.start_with(row("a", &["numbers", "out"]), "a", |_, endpoint| endpoint.url = network.url());
+    eventually("they are packed", || {
+        sender.status().queues.iter().any(|it| it.name == "a-b (outbox)" && it.in_hand == 100)
+    });
+    network.cut(false);
+    let _receiver = world.start(row("b", &["in", "list"]), "b");
+    eventually("all has arrived", || world.listed(&["b"]).len() >= 100);
+    assert_eq!(world.listed(&["b"]), Vec::from_iter(0..100));
 }

@@ -78,8 +78,12 @@ pub struct World {
 
 impl World {
     pub fn new(connections: Vec<PortConnection>) -> Option<Self> {
+        Self::with_server("", connections)
+    }
+
+    pub fn with_server(config: &str, connections: Vec<PortConnection>) -> Option<Self> {
         let (authority, runtime) = (Authority::generate(), Runtime::new().unwrap());
-        let nats = Nats::start(1, &authority.server_config())?;
+        let nats = Nats::start(1, &(authority.server_config() + config))?;
         let admin = runtime.block_on(nats.connect(Some(&authority.admin_credentials()), None));
         let (script, folder) = (Script { size: 20, ..Script::default() }, tempfile::tempdir().unwrap());
         Some(Self { script, connections, spec: json!({}), admin, nats, runtime, authority, folder })
