@@ -2,6 +2,7 @@
 
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
@@ -14,6 +15,14 @@ pub struct Nats {
     servers: Vec<Option<Child>>,
 }
 
+/// Below the range that the kernel hands out, so that no socket takes it before its server starts or restarts.
+fn free_port() -> u16 {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
+    let next = || 10_000 + ((std::process::id() % 200) * 100 + TAKEN.fetch_add(1, Relaxed)) % 20_000;
+    let mut ports = std::iter::repeat_with(|| next() as u16);
+    ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).expect("the search has no end")
+}
+
 impl Nats {
     /// Starts one server or a cluster, syncing always, with `extra` in each configuration. Without `nats-server` on
     /// the PATH it says so and gives `None`, or fails when `CI` is `true`.
@@ -24,8 +33,7 @@ impl Nats {
             return None;
         }
         let folder = tempfile::tempdir().expect("a temporary folder");
-        let listeners: Vec<_> = (0..2 * count).map(|_| TcpListener::bind("127.0.0.1:0").expect("a port")).collect();
-        let mut ports: Vec<_> = listeners.into_iter().map(|free| free.local_addr().expect("a port").port()).collect();
+        let mut ports: Vec<_> = (0..2 * count).map(|_| free_port()).collect();
         let route_ports = ports.split_off(count);
         let routes: Vec<_> = route_ports.iter().map(|port| format!("\"nats://127.0.0.1:{port}\"")).collect();
         for (index, (port, route)) in ports.iter().zip(&route_ports).enumerate() {

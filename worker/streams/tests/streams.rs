@@ -78,6 +78,12 @@ async fn a_group_keeps_an_inner_stream_until_it_is_empty_and_abandons_lanes() {
     let (id, plain, link) = (GroupId::of(&balanced), group("a", json!([])), Link::inside(&balanced).remove(0));
     streams.ensure_group(&balanced, &[]).await.unwrap();
 
+    let mut requests = streams.subscribe("$JS.API.STREAM.*.*".to_owned()).await.unwrap();
+    streams.ensure_group(&balanced, &[]).await.unwrap();
+    requests.drain().await.unwrap();
+    let requests: Vec<_> = requests.map(|request| request.subject).collect().await;
+    assert!(!requests.is_empty() && requests.iter().all(|subject| subject.contains(".INFO.")), "{requests:?}");
+
     let mut lanes = Lanes::default();
     for (lane, replica) in lanes.iter_mut().zip(["lost", "alive"]) {
         lane.owner = Some(Member { replica: replica.into(), volume: "v".into() });

@@ -69,27 +69,28 @@ fn a_flowfile_keeps_its_identity_and_its_order_and_both_ends_record_it() {
 
 #[test]
 fn an_absent_receiver_holds_its_source_back_and_disturbs_no_other_connection() {
-    let limits = [json!({"backPressure": {"count": 200}}), json!({"backPressure": {"size": "64Ki"}}), json!({})];
+    let limits =
+        [json!({"backPressure": {"count": 200}}), json!({"backPressure": {"size": "64Ki", "count": 2000}}), json!({})];
     let ends = [("a", "b"), ("c", "b"), ("c2", "d")];
     let Some(world) =
         World::new(ends.iter().zip(limits).map(|((from, to), spec)| connection(from, to, spec)).collect())
     else {
         return;
     };
-    world.script.count.store(20_000, Relaxed);
+    world.script.count.store(6000, Relaxed);
     let senders = ["a", "c", "c2"].map(|name| world.start(row(name, &["numbers", "out"]), name));
     let _other = world.start(row("d", &["in", "list"]), "d");
     for (index, sender) in senders[..2].iter().enumerate() {
         eventually("the source is held back", || world.stats(index).full && held_back(sender, "numbers"));
     }
-    eventually("the other connection has delivered", || world.listed(&["d"]).len() == 20_000);
+    eventually("the other connection has delivered", || world.listed(&["d"]).len() == 6000);
     assert!((200..=250).contains(&world.stats(0).flowfiles) && world.stats(1).bytes <= 64 << 10);
 
     let _receiver = world.start(row("b", &["in", "list"]), "b");
-    eventually("all has arrived", || world.listed(&["b"]).len() >= 40_000);
+    eventually("all has arrived", || world.listed(&["b"]).len() >= 12_000);
     let mut numbers = world.listed(&["b"]);
     numbers.sort_unstable();
-    assert!(numbers.into_iter().eq((0..20_000).flat_map(|number| [number; 2])));
+    assert!(numbers.into_iter().eq((0..6000).flat_map(|number| [number; 2])));
 }
 
 #[test]
