@@ -57,9 +57,10 @@ pub struct Plan {
 /// `handed_off` says that FlowFiles may be on their way between replicas.
 pub fn plan(desired: u32, handed_off: bool, replicas: &BTreeMap<u32, Facts>) -> Plan {
     let holding = replicas.iter().rev().find(|(_, facts)| !facts.may_go()).map_or(0, |(ordinal, _)| ordinal + 1);
-    // The last replica stays at work until it has what its siblings hand over.
-    let siblings = holding > 1 || replicas.range(1..).any(|(_, facts)| !facts.is_gone());
-    let working = desired.max(u32::from(handed_off || holding > 1 || (siblings && holding > 0)));
+    // The last replica stays at work while its siblings hand over to it. What is then still on NATS it takes even as it
+    // drains, so that needs a replica only if none is left. Waiting for it otherwise would never end under load.
+    let needed = if holding == 0 { handed_off } else { replicas.range(1..).any(|(_, facts)| !facts.is_gone()) };
+    let working = desired.max(u32::from(needed));
     let size = working.max(holding);
     let step = |ordinal: u32, facts: &Facts| {
         if ordinal >= size {
@@ -99,10 +100,12 @@ mod tests {
 
     impl World {
         fn advance(&mut self, ordinal: usize, random: &mut fastrand::Rng, arrivals: bool) {
+            let all_drain = self.slots.iter().all(|(pod, volume)| !pod || volume.is_none_or(|volume| volume.draining));
             let (pod, volume) = &mut self.slots[ordinal];
             let wanted = (ordinal as u32) < self.size;
             match (*pod, volume.as_mut()) {
                 (true, _) if !wanted && random.bool() => *pod = false,
+                (true, Some(volume)) if all_drain => (volume.flowfiles, self.handed_off) = (0, 0),
                 (true, Some(volume)) if volume.draining => self.handed_off += std::mem::take(&mut volume.flowfiles),
                 (true, Some(volume)) if arrivals => volume.flowfiles += 1 + std::mem::take(&mut self.handed_off),
                 (true, Some(volume)) => (volume.flowfiles, self.handed_off) = (0, 0),
@@ -188,6 +191,13 @@ mod tests {
             plan(1, false, &[(2, abandoned)].into()),
             Plan { working: 1, size: 1, steps: vec![(2, Step::Release)] }
         );
+    }
+
+    #[test]
+    fn traffic_between_replicas_does_not_keep_the_last_from_draining_but_is_never_left_behind() {
+        let busy = Facts { pod: true, data: true, draining: Some(false), ..Facts::default() };
+        assert_eq!(plan(0, true, &[(0, busy)].into()).steps, [(0, Step::Drain)]);
+        assert_eq!(plan(0, true, &BTreeMap::new()).size, 1);
     }
 
     #[test]
