@@ -29,6 +29,7 @@
   properties: {Matching Strategy: Satisfies Expression, late: '${lineNo:gt(${skip})}', ended: "${line:endsWith('\\n')}"}
   inputs: [{attributes: {skip: '3'}, content: *log}]
 - name: groups
+  weir: {anyOrder: true}
   properties: {Matching Strategy: Contains, found: ',', Grouping Regular Expression: '(\w+),(\d)?.*'}
   inputs: [{content: "a,1 x\nb,2\na,1 y\n,\nb,z\nnone\n"}]
 - name: another character set
