@@ -11,9 +11,9 @@ use std::sync::Arc;
 
 pub use object_store;
 use object_store::ObjectStore;
-use object_store::aws::AmazonS3Builder;
-use object_store::azure::MicrosoftAzureBuilder;
-use object_store::gcp::GoogleCloudStorageBuilder;
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
+use object_store::azure::{AzureConfigKey, MicrosoftAzureBuilder};
+use object_store::gcp::{GoogleCloudStorageBuilder, GoogleConfigKey};
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
 use weir_crds::Bucket;
@@ -90,6 +90,18 @@ pub fn open(
         _ => return Err(refusal()),
     };
     Ok(Arc::new(PrefixStore::new(store, prefix)))
+}
+
+/// The variables of this process that are settings of such a bucket, such as `AWS_ACCESS_KEY_ID`.
+pub fn environment(url: &str) -> Vec<(String, String)> {
+    let is_setting = |name: &str| match (url.split_once("://").unwrap_or_default().0, name.split('_').next()) {
+        ("s3", Some("aws")) => name.parse::<AmazonS3ConfigKey>().is_ok(),
+        ("gs", Some("google")) => name.parse::<GoogleConfigKey>().is_ok(),
+        ("az", Some("azure")) => name.parse::<AzureConfigKey>().is_ok(),
+        _ => false,
+    };
+    let all = std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    all.filter(|(name, _)| is_setting(&name.to_lowercase())).collect()
 }
 
 fn configure<Builder, Key: FromStr + AsRef<str>>(

@@ -169,6 +169,11 @@ impl Engine {
         self.core().shared.repository.content(false)
     }
 
+    /// The released content that waits to be copied to the archive's bucket.
+    pub fn exports(&self) -> weir_repository::Exports {
+        self.core().shared.repository.exports()
+    }
+
     /// Puts a copy of a FlowFile, as provenance remembers it, into one of the flow's queues.
     pub fn replay(&self, queue: &str, original: &Snapshot) -> Result<Id> {
         let id = self.core().shared.replay(self.queue(queue)?, original);

@@ -244,8 +244,12 @@ pub struct Repositories {
     pub max_appendable_size: u64,
     /// Content that no queue needs any more is kept up to this size, for provenance to show and replay.
     pub content_archive_size: u64,
+    /// That content is copied to a bucket, and is kept beyond that size until it has been.
+    pub exports_content: bool,
     pub provenance_max_age: Duration,
     pub provenance_max_size: u64,
+    /// Provenance has a volume of its own, and takes nothing from `size`.
+    pub provenance_has_volume: bool,
     /// Bytes a second.
     pub max_write_rate: Option<u64>,
 }
@@ -257,8 +261,10 @@ impl Default for Repositories {
             max_flowfiles_per_claim: 100,
             max_appendable_size: 1 << 20,
             content_archive_size: 64 << 20,
+            exports_content: false,
             provenance_max_age: Duration::from_secs(24 * 3600),
             provenance_max_size: 512 << 20,
+            provenance_has_volume: false,
             max_write_rate: None,
         }
     }

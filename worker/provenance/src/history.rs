@@ -1,12 +1,13 @@
 //! Reads one repository's blocks, wherever they are kept.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 use std::sync::Arc;
 
 use weir_flow::codec::Malformed;
-use weir_flow::{Id, SmolStr};
+use weir_flow::content::ContentAccess;
+use weir_flow::{Content, Fault, Id, SmolStr};
 
 use crate::block::{BlockReader, Head};
 use crate::digest::Digest;
@@ -88,11 +89,27 @@ pub struct History {
     group: SmolStr,
     volume: VolumeId,
     shelf: Arc<dyn Shelf>,
+    claims: Option<ContentAccess>,
 }
 
 impl History {
     pub fn new(group: &str, volume: VolumeId, shelf: Arc<dyn Shelf>) -> Self {
-        Self { group: group.into(), volume, shelf }
+        Self { group: group.into(), volume, shelf, claims: None }
+    }
+
+    /// Gives it the way to the content that its events name but do not hold.
+    pub fn with_claims(self, claims: ContentAccess) -> Self {
+        Self { claims: Some(claims), ..self }
+    }
+
+    /// The content of one of its own events. It fails at once if that is not kept here any more.
+    pub fn content(&self, content: &Content) -> weir_flow::Result<Box<dyn Read + Send>> {
+        match (content, &self.claims) {
+            (Content::Empty, _) => Ok(Box::new(io::empty())),
+            (Content::Inline(bytes), _) => Ok(Box::new(io::Cursor::new(bytes.clone()))),
+            (_, Some(claims)) => Ok(Box::new(claims.reader(content)?)),
+            (_, None) => Err(Fault::data("its content is kept elsewhere")),
+        }
     }
 
     /// Reads a repository's folder without changing or locking it.

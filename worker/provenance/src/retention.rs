@@ -10,11 +10,18 @@ pub struct Retention {
     pub max_size: u64,
     /// What the whole group may keep on a volume that provenance shares with its queues.
     pub group_size: Option<u64>,
+    /// Nothing but provenance is on its volume.
+    pub has_volume: bool,
 }
 
 impl From<&Repositories> for Retention {
     fn from(settings: &Repositories) -> Self {
-        Self { max_age: settings.provenance_max_age, max_size: settings.provenance_max_size, group_size: settings.size }
+        Self {
+            max_age: settings.provenance_max_age,
+            max_size: settings.provenance_max_size,
+            group_size: settings.size,
+            has_volume: settings.provenance_has_volume,
+        }
     }
 }
 
@@ -29,14 +36,12 @@ impl Default for Retention {
 pub struct Space {
     pub capacity: u64,
     pub available: u64,
-    /// Nothing but provenance is on it.
-    pub is_own: bool,
 }
 
 impl Retention {
     /// The bytes that history may take, given that it takes `used`.
     pub(crate) fn budget(&self, space: Space, used: u64) -> u64 {
-        if space.is_own {
+        if self.has_volume {
             return self.max_size.min(space.capacity / 10 * 9);
         }
         let half = space.capacity.min(self.group_size.unwrap_or(u64::MAX)) / 2;
@@ -52,9 +57,9 @@ mod tests {
 
     #[test]
     fn history_fits_its_volume_and_gives_way_to_queued_data() {
-        let budget = |max_size, group_size, available, is_own| {
-            let retention = Retention { max_size, group_size, ..Retention::default() };
-            retention.budget(Space { capacity: 1600, available, is_own }, 100)
+        let budget = |max_size, group_size, available, has_volume| {
+            let retention = Retention { max_size, group_size, has_volume, ..Retention::default() };
+            retention.budget(Space { capacity: 1600, available }, 100)
         };
         assert_eq!(budget(300, None, 1500, false), 300);
         assert_eq!(budget(9000, None, 1500, false), 800);

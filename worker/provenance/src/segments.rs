@@ -37,11 +37,10 @@ impl Volume for RealVolume {
     fn space(&self, folder: &Path) -> io::Result<Space> {
         let volume = rustix::fs::statvfs(folder)?;
         let bytes = |blocks: u64| blocks.saturating_mul(volume.f_frsize);
-        let is_own = fs::metadata(folder)?.dev() != fs::metadata(folder.join(".."))?.dev();
         // Some network and user-space file systems report no size.
         let [capacity, available] =
             if volume.f_blocks == 0 { [u64::MAX; 2] } else { [volume.f_blocks, volume.f_bavail].map(bytes) };
-        Ok(Space { capacity, available, is_own })
+        Ok(Space { capacity, available })
     }
 
     fn write(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {

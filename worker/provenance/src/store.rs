@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{DirBuilderExt, FileExt};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -56,7 +56,8 @@ impl Store {
     }
 
     fn open_on(path: &Path, retention: Retention, volume: Box<dyn Volume>) -> io::Result<Self> {
-        fs::create_dir_all(path)?;
+        // Events hold the users' data, which is not for other accounts on the machine.
+        fs::DirBuilder::new().recursive(true).mode(0o770).create(path)?;
         let (lock, identity) = lock_identity(path)?;
         let folder = Folder(path.to_owned());
         let segments = Segments::open(folder.clone(), volume, retention)?;
@@ -278,7 +279,7 @@ mod tests {
 
     impl Volume for SmallVolume {
         fn space(&self, _: &Path) -> io::Result<Space> {
-            Ok(Space { capacity: 1 << 40, available: 1 << 40, is_own: false })
+            Ok(Space { capacity: 1 << 40, available: 1 << 40 })
         }
 
         fn write(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use weir_flow::content::{ContentStore, Extent, ExtentSink, ExtentSource};
 use weir_flow::{Fault, Result, Size};
@@ -21,6 +21,10 @@ use crate::volume::Volume;
 const MAGIC: &[u8; 8] = b"WEIRclm1";
 /// Bounds what start-up has to list.
 const MAX_ARCHIVED: usize = 4096;
+
+pub fn claim_file_name(id: u64) -> String {
+    format!("{id:016x}.claim")
+}
 
 struct Claim {
     size: u64,
@@ -46,7 +50,16 @@ struct Table {
     /// Numbers and sizes, oldest first.
     archive: VecDeque<(u64, u64)>,
     archive_bytes: u64,
+    /// The archived claims that a bucket has too.
+    exported: HashSet<u64>,
+    on_retire: Option<Box<dyn Fn() + Send>>,
     next: u64,
+}
+
+impl Table {
+    fn unexported(&self) -> impl Iterator<Item = &(u64, u64)> {
+        self.archive.iter().filter(|(id, _)| !self.exported.contains(id))
+    }
 }
 
 pub(crate) struct Claims {
@@ -79,7 +92,7 @@ impl Claims {
     }
 
     pub fn path(&self, id: u64) -> PathBuf {
-        self.folder.join(format!("{id:016x}.claim"))
+        self.folder.join(claim_file_name(id))
     }
 
     pub fn next_number(&self) -> u64 {
@@ -168,8 +181,9 @@ impl Claims {
 
     /// Archives claims that the state on disk no longer names.
     pub fn retire(&self, ids: &[u64]) {
-        let share = self.volume.space(&self.folder).capacity / 8;
-        let limit = self.volume.limits.lock().content_archive_size.min(share);
+        let (limits, capacity) = (self.volume.limits.lock().clone(), self.volume.space(&self.folder).capacity);
+        let kept = limits.content_archive_size.min(capacity / 8);
+        let limit = if limits.exports_content { capacity / 4 } else { kept };
         let mut table = self.table.lock();
         for id in ids {
             let Some(Claim { size, .. }) = table.needed.remove(id) else { continue };
@@ -177,24 +191,60 @@ impl Claims {
             // One that can never fit goes first, instead of pushing all the others out.
             if size > limit { table.archive.push_front((*id, size)) } else { table.archive.push_back((*id, size)) }
         }
+        table.on_retire.iter().filter(|_| !ids.is_empty()).for_each(|notify| notify());
         drop(table);
-        self.trim_archive(limit);
+        let waiting = |table: &Table| table.unexported().map(|(_, size)| size).sum::<u64>();
+        self.trim(|table| if limits.exports_content { waiting(table).clamp(kept, limit) } else { kept });
     }
 
     /// Whether anything was removed.
     pub fn trim_archive(&self, limit: u64) -> bool {
+        self.trim(|_| limit)
+    }
+
+    fn trim(&self, limit: impl Fn(&Table) -> u64) -> bool {
         let mut removed = false;
         loop {
             let mut table = self.table.lock();
-            let over = table.archive_bytes > limit || table.archive.len() > MAX_ARCHIVED;
+            let over = table.archive_bytes > limit(&table) || table.archive.len() > MAX_ARCHIVED;
             let Some((id, size)) = table.archive.pop_front_if(|_| over) else { return removed };
             table.archive_bytes -= size;
+            let was_exported = table.exported.remove(&id);
             drop(table);
+            if !was_exported && self.volume.limits.lock().exports_content {
+                self.volume
+                    .report("old content was removed for want of room before it reached the archive's bucket".into());
+            }
             // A file that will not go now is found again at the next start.
             _ = self.volume.fs.remove(&self.path(id));
             self.volume.content_bytes.fetch_sub(size, Relaxed);
             removed = true;
         }
+    }
+}
+
+/// The archived claims that wait to be copied to a bucket. After a restart they all wait again.
+#[derive(Clone)]
+pub struct Exports(pub(crate) Arc<Claims>);
+
+impl Exports {
+    /// `notify` is called when more claims wait. It must be brief and not use the repository.
+    pub fn watch(&self, notify: Option<Box<dyn Fn() + Send>>) {
+        self.0.table.lock().on_retire = notify;
+    }
+
+    /// The oldest one's number and file, which may be removed at any moment.
+    pub fn next(&self) -> Option<(u64, PathBuf)> {
+        self.0.table.lock().unexported().next().map(|(id, _)| (*id, self.0.path(*id)))
+    }
+
+    pub fn done(&self, id: u64) {
+        let mut table = self.0.table.lock();
+        if table.archive.iter().any(|archived| archived.0 == id) {
+            table.exported.insert(id);
+        }
+        drop(table);
+        self.0.retire(&[]);
     }
 }
 

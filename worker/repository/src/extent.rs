@@ -1,15 +1,17 @@
 //! The bytes of one extent in a claim's file: blocks of content, each with its seal.
 
+use std::io;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use weir_flow::content::{Extent, ExtentSink, ExtentSource, Pin};
 use weir_flow::{Fault, Result};
 
-use crate::claims::{Appendable, ClaimPin};
+use crate::claims::{Appendable, ClaimPin, claim_file_name};
 use crate::fs::{File, fatal, unreadable};
 use crate::seal::{SEAL, seal};
-use crate::volume::Volume;
+use crate::volume::{Volume, verify};
 
 const BLOCK: usize = 16 << 10;
 const BLOCKS_PER_WRITE: usize = 16;
@@ -23,21 +25,45 @@ pub(crate) struct Source {
 
 impl ExtentSource for Source {
     fn read(&self, offset: u64, len: usize, buffer: &mut Vec<u8>) -> Result<u64> {
-        let (block, stride) = (BLOCK as u64, BLOCK + SEAL);
-        let first = offset / block;
-        let end = (offset + len as u64).next_multiple_of(block).min(self.extent.len);
-        let data = end.saturating_sub(first * block) as usize;
-        let start = self.extent.start + first * stride as u64;
-        buffer.resize(data + data.div_ceil(BLOCK) * SEAL, 0);
-        self.file.read_exact_at(buffer, start).map_err(unreadable(&self.path))?;
-        for (index, from) in (0..buffer.len()).step_by(stride).enumerate() {
-            let to = buffer.len().min(from + stride);
-            self.volume.verify(&mut buffer[from..to], &self.path, start + from as u64)?;
-            buffer.copy_within(from..to - SEAL, index * BLOCK);
-        }
-        buffer.truncate(data);
-        Ok(first * block)
+        let fetch = |into: &mut [u8], start| self.file.read_exact_at(into, start).map_err(unreadable(&self.path));
+        let verify = |block: &mut [u8], start| self.volume.verify(block, &self.path, start);
+        read(self.extent, offset..offset + len as u64, buffer, fetch, verify)
     }
+}
+
+/// [`ExtentSource::read`] for a claim outside a running repository. `fetch` fills a buffer from a place in its file.
+pub fn read_claim(
+    extent: Extent,
+    range: Range<u64>,
+    buffer: &mut Vec<u8>,
+    fetch: impl FnOnce(&mut [u8], u64) -> io::Result<()>,
+) -> Result<u64> {
+    let name = PathBuf::from(claim_file_name(extent.claim));
+    let fetch = |into: &mut [u8], start| fetch(into, start).map_err(unreadable(&name));
+    read(extent, range, buffer, fetch, |block, start| verify(block, &name, start).map(drop))
+}
+
+fn read(
+    extent: Extent,
+    range: Range<u64>,
+    buffer: &mut Vec<u8>,
+    fetch: impl FnOnce(&mut [u8], u64) -> Result<()>,
+    verify: impl Fn(&mut [u8], u64) -> Result<()>,
+) -> Result<u64> {
+    let (block, stride) = (BLOCK as u64, BLOCK + SEAL);
+    let first = range.start / block;
+    let end = range.end.next_multiple_of(block).min(extent.len);
+    let data = end.saturating_sub(first * block) as usize;
+    let start = extent.start + first * stride as u64;
+    buffer.resize(data + data.div_ceil(BLOCK) * SEAL, 0);
+    fetch(buffer, start)?;
+    for (index, from) in (0..buffer.len()).step_by(stride).enumerate() {
+        let to = buffer.len().min(from + stride);
+        verify(&mut buffer[from..to], start + from as u64)?;
+        buffer.copy_within(from..to - SEAL, index * BLOCK);
+    }
+    buffer.truncate(data);
+    Ok(first * block)
 }
 
 pub(crate) struct Sink {

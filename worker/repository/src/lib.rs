@@ -37,7 +37,9 @@ use weir_flow::{Content, Fault, Result};
 
 pub use crate::change::{Change, Holds};
 use crate::claims::{ClaimStore, Claims};
+pub use crate::claims::{Exports, claim_file_name};
 use crate::commit::BALLAST;
+pub use crate::extent::read_claim;
 use crate::fs::{FileSystem, Space, fatal};
 use crate::log::{Log, Segments};
 use crate::order::Order;
@@ -238,6 +240,10 @@ impl Repository {
 
     pub fn content(&self, for_source: bool) -> ContentAccess {
         ContentAccess::new(Arc::new(ClaimStore(self.claims.clone())), for_source)
+    }
+
+    pub fn exports(&self) -> Exports {
+        Exports(self.claims.clone())
     }
 
     /// Makes content that provenance names fit to be queued again. `None` if its claim has left the archive.

@@ -52,7 +52,8 @@ impl Volume {
         let size = self.limits.lock().size.filter(|_| self.content_volume.as_deref() != Some(folder));
         let Some(size) = size else { return real };
         let content = if self.content_volume.is_none() { self.content_bytes.load(Relaxed) } else { 0 };
-        let used = self.log_bytes.load(Relaxed) + content + self.recorder.disk_use();
+        let history = if self.limits.lock().provenance_has_volume { 0 } else { self.recorder.disk_use() };
+        let used = self.log_bytes.load(Relaxed) + content + history;
         Space { capacity: real.capacity.min(size), available: real.available.min(size.saturating_sub(used)) }
     }
 
@@ -80,13 +81,7 @@ impl Volume {
 
     /// Checks a sealed block that was read from this place.
     pub fn verify(&self, block: &mut [u8], path: &Path, offset: u64) -> Result<()> {
-        let place = || format!("the block at byte {offset} of {}", path.display());
-        match unseal(block) {
-            Verdict::Intact => {}
-            Verdict::Mended => self.report(format!("{} has a flipped bit; it was read correctly", place())),
-            Verdict::Damaged => return Err(Fault::Damaged(format!("{} fails its checksum", place()))),
-        }
-        Ok(())
+        verify(block, path, offset).map(|mended| mended.into_iter().for_each(|message| self.report(message)))
     }
 
     /// Remembers a storage fault, so that nothing is acknowledged after it.
@@ -99,5 +94,15 @@ impl Volume {
 
     pub fn check(&self) -> Result<()> {
         self.failure.lock().clone().map_or(Ok(()), Err)
+    }
+}
+
+/// Gives a report if the block had to be mended.
+pub(crate) fn verify(block: &mut [u8], path: &Path, offset: u64) -> Result<Option<String>> {
+    let place = || format!("the block at byte {offset} of {}", path.display());
+    match unseal(block) {
+        Verdict::Intact => Ok(None),
+        Verdict::Mended => Ok(Some(format!("{} has a flipped bit; it was read correctly", place()))),
+        Verdict::Damaged => Err(Fault::Damaged(format!("{} fails its checksum", place()))),
     }
 }

@@ -37,6 +37,13 @@ pub fn plan(place: &Place, written: &weir_crds::Repositories, problems: &mut Vec
             problems.push(place.at(field).error(message));
         }
     }
+    let shared = main.unwrap_or(DEFAULT_VOLUME);
+    let (volume, most) = provenance_volume.map_or((shared, shared / 2), |own| (own, own / 10 * 9));
+    if events.is_some_and(|kept| (most + 1..volume).contains(&kept)) {
+        let message =
+            format!("maxSize can be {} at most: half of a shared volume, or 90% of its own", weir_flow::Size(most));
+        problems.push(provenance.at("maxSize").error(message));
+    }
     // On a small volume the defaults shrink, to leave most of it to the queues.
     let share = |default: u64, volume: Option<u64>, parts| volume.map_or(default, |volume| default.min(volume / parts));
     let default_archive = share(defaults.content_archive_size, content_volume.or(main), 16);
@@ -46,6 +53,8 @@ pub fn plan(place: &Place, written: &weir_crds::Repositories, problems: &mut Vec
         max_flowfiles_per_claim: written.content.max_flow_files_per_claim.unwrap_or(defaults.max_flowfiles_per_claim),
         max_appendable_size: appendable.unwrap_or(defaults.max_appendable_size),
         content_archive_size: archive.unwrap_or(default_archive),
+        exports_content: written.archive.is_some(),
+        provenance_has_volume: provenance_volume.is_some(),
         provenance_max_age: max_age.unwrap_or(defaults.provenance_max_age),
         provenance_max_size: events.unwrap_or(default_events),
         max_write_rate,
