@@ -18,6 +18,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     /// Run flows in this process, and reload them when their files change.
     Run(Box<run::Options>),
+    /// Search what happened to FlowFiles, follow their lineage, and replay them.
+    Provenance(Box<commands::provenance::Options>),
     /// Check flows, and report every mistake with its file and line.
     Validate(commands::validate::Options),
     /// Print the value of an expression.
@@ -29,6 +31,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(options) => run::run(*options),
+        Command::Provenance(options) => commands::provenance::run(*options),
         Command::Validate(options) => commands::validate::run(&options),
         Command::Eval(options) => commands::eval::run(options),
         Command::Components(options) => commands::components::run(&options),

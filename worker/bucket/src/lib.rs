@@ -46,10 +46,17 @@ pub enum Error {
     Url(String),
     #[error("'{0}' is not a setting of this kind of bucket")]
     UnknownSetting(String),
-    #[error("the bucket has no credentials: name a credentialsSecret that holds {0}")]
+    #[error("the bucket has no credentials: it needs {0}, which a flow keeps in the Secret that credentialsSecret names")]
     NoCredentials(String),
     #[error(transparent)]
     Store(#[from] object_store::Error),
+}
+
+/// Must come before any HTTP client is built.
+pub fn install_tls() {
+    // An error only says that the provider is installed already.
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but it is the workspace's one provider")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
 /// The bucket, with its prefix as the root. `credentials` are the keys and values of its Secret. Nothing is sent yet.
@@ -57,10 +64,7 @@ pub fn open(
     bucket: &Bucket,
     credentials: impl IntoIterator<Item = (String, String)>,
 ) -> Result<Arc<dyn ObjectStore>, Error> {
-    // An error only says that the provider is installed already.
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but it is the workspace's one provider")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-
+    install_tls();
     let refusal = || Error::Url(bucket.url.clone());
     let (scheme, rest) = bucket.url.split_once("://").ok_or_else(refusal)?;
     let (name, prefix) = rest.split_once('/').unwrap_or((rest, ""));

@@ -15,6 +15,7 @@ use crate::{Group, Groups, Refusal, blocking, internal, not_running};
 pub fn routes() -> Router<Groups> {
     Router::new()
         .route("/groups", get(async |State(groups): State<Groups>| groups.statuses().await.map(Json)))
+        .nest("/provenance", crate::provenance::routes())
         .route("/status", get(status))
         .route("/drain", post(|group| drain(group, true)).delete(|group| drain(group, false)))
 }

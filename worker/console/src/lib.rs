@@ -3,6 +3,7 @@
 mod api;
 mod auth;
 mod metrics;
+mod provenance;
 
 use std::io;
 use std::path::PathBuf;
@@ -17,11 +18,15 @@ use axum::{Router, middleware};
 use parking_lot::RwLock;
 use weir_flow::status::Status;
 
+pub use crate::provenance::Provenance;
+
 /// A running group. Its calls may block.
 pub trait Group: Send + Sync {
     fn name(&self) -> &str;
 
     fn status(&self) -> Status;
+
+    fn provenance(&self) -> &dyn Provenance;
 
     fn is_draining(&self) -> bool;
 

@@ -21,6 +21,7 @@ const WORKER: &[Figure<Status>] = &[
     ("disk_content_bytes", Gauge, "Claims that queued FlowFiles need", |it| it.disk.content_bytes as f64),
     ("disk_archive_bytes", Gauge, "Content kept for replay", |it| it.disk.archive_bytes as f64),
     ("disk_provenance_bytes", Gauge, "Provenance events", |it| it.disk.provenance_bytes as f64),
+    ("lost_events", Counter, "Provenance events that could not be written", |it| it.disk.lost_events as f64),
     ("disk_available_bytes", Gauge, "Room left on the volume", |it| it.disk.available_bytes as f64),
     ("disk_nearly_full", Gauge, "Whether the volume holds the sources back", |it| it.disk.nearly_full.into()),
 ];

@@ -59,4 +59,9 @@ pub trait Recorder: Send + Sync {
 
     /// Bytes on disk.
     fn disk_use(&self) -> u64;
+
+    /// Events that could not be written since the start.
+    fn lost_events(&self) -> u64 {
+        0
+    }
 }

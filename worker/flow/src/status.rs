@@ -102,6 +102,8 @@ pub struct DiskStatus {
     pub content_bytes: u64,
     pub archive_bytes: u64,
     pub provenance_bytes: u64,
+    /// Provenance events that could not be written since the start.
+    pub lost_events: u64,
     pub available_bytes: u64,
     /// Sources are held back.
     pub nearly_full: bool,

@@ -1,6 +1,6 @@
 //! Searching, in one repository or in many.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -134,8 +134,14 @@ impl Findings {
             let (more, problems) = (merged.more || part.more, [merged.problems, part.problems].concat());
             let mut lists = [VecDeque::from(merged.events), part.events.into()];
             let newest = || lists.iter_mut().max_by_key(|list| list.front().map(|event| event.time))?.pop_front();
-            let events = std::iter::from_fn(newest).take(limit).collect();
-            Self { events, more: more || lists.iter().any(|list| !list.is_empty()), problems }
+            // Replicas that share an archive give the same events.
+            let mut seen = HashSet::new();
+            let events = std::iter::from_fn(newest).filter(|event| seen.insert(event.id)).take(limit).collect();
+            Self {
+                events,
+                more: more || lists.iter().any(|list| list.iter().any(|event| !seen.contains(&event.id))),
+                problems,
+            }
         })
     }
 }

@@ -24,12 +24,12 @@ const SYNC_INTERVAL: Duration = Duration::from_secs(1);
 /// Sleep is cut into spans of this length, because the time of day may be changed meanwhile.
 const MAX_SLEEP: Duration = Duration::from_secs(3600);
 
-/// One group's provenance repository. Failing to write never fails the flow: see [`Store::lost_events`].
+/// One group's provenance repository. Failing to write never fails the flow: see [`Recorder::lost_events`].
 pub struct Store {
     shared: Arc<Shared>,
     volume: VolumeId,
     keeper: Mutex<Option<JoinHandle<()>>>,
-    _lock: File,
+    lock: File,
 }
 
 /// `segments` is locked before `open`. Recording needs only `open`, so it seldom waits for the disk.
@@ -40,6 +40,7 @@ struct Shared {
     changed: Condvar,
     max_block: AtomicUsize,
     used: AtomicU64,
+    lost_events: AtomicU64,
 }
 
 #[derive(Default)]
@@ -65,13 +66,14 @@ impl Store {
             folder,
             max_block: segments.max_block().into(),
             used: segments.used.into(),
+            lost_events: 0.into(),
             segments: Mutex::new(segments),
             open: Mutex::default(),
             changed: Condvar::new(),
         });
         let kept = shared.clone();
         let keeper = std::thread::Builder::new().name("provenance".into()).spawn(move || kept.keep())?;
-        Ok(Self { shared, volume: identity, keeper: Mutex::new(Some(keeper)), _lock: lock })
+        Ok(Self { shared, volume: identity, keeper: Mutex::new(Some(keeper)), lock })
     }
 
     /// Takes effect at once.
@@ -86,12 +88,7 @@ impl Store {
         History::new(group, self.volume, self.shared.clone())
     }
 
-    /// Events that could not be written since the store was opened.
-    pub fn lost_events(&self) -> u64 {
-        self.shared.segments.lock().lost_events
-    }
-
-    /// Writes and syncs everything, and stops the background work. Dropping the store does the same.
+    /// Writes and syncs everything, stops the background work and frees the folder. Dropping the store does the same.
     pub fn close(&self) {
         self.shared.open.lock().closing = true;
         self.shared.changed.notify_one();
@@ -100,6 +97,7 @@ impl Store {
         }
         self.seal();
         self.shared.sync();
+        _ = self.lock.unlock();
     }
 }
 
@@ -156,6 +154,10 @@ impl Recorder for Store {
     fn disk_use(&self) -> u64 {
         self.shared.used.load(Relaxed)
     }
+
+    fn lost_events(&self) -> u64 {
+        self.shared.lost_events.load(Relaxed)
+    }
 }
 
 impl Shared {
@@ -185,6 +187,7 @@ impl Shared {
 
     fn publish(&self, segments: &Segments) {
         self.used.store(segments.used, Relaxed);
+        self.lost_events.store(segments.lost_events, Relaxed);
         self.max_block.store(segments.max_block(), Relaxed);
     }
 

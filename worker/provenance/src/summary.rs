@@ -109,7 +109,7 @@ impl Summary {
     pub(crate) fn new(id: EventId, group: &SmolStr, head: &Head, after: &Snapshot, relatives: Vec<Id>) -> Self {
         Self {
             id,
-            time: Timestamp::from_millisecond(head.time).unwrap_or_default(),
+            time: timestamp(head.time),
             kind: head.kind,
             group: group.clone(),
             component: head.component.clone(),
@@ -126,11 +126,6 @@ impl Summary {
     }
 }
 
-/// All that is stored about an event.
-#[derive(Clone, Debug)]
-pub struct Details {
-    pub summary: Summary,
-    /// As the component took it from `summary.queue`, which is also what a replay queues there again.
-    pub before: Option<Snapshot>,
-    pub after: Snapshot,
+pub(crate) fn timestamp(millis: i64) -> Timestamp {
+    Timestamp::from_millisecond(millis).unwrap_or_default()
 }

@@ -290,6 +290,7 @@ impl Repository {
             flowfile_bytes: self.volume.log_bytes.load(Relaxed),
             content_bytes: self.volume.content_bytes.load(Relaxed).saturating_sub(archive_bytes),
             archive_bytes,
+            lost_events: self.volume.recorder.lost_events(),
             provenance_bytes: self.volume.recorder.disk_use(),
             available_bytes: self
                 .volume

@@ -2,6 +2,7 @@
 
 pub mod components;
 pub mod eval;
+pub mod provenance;
 pub mod validate;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,6 +1,6 @@
 //! One reading of the flow's files.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Context, bail};
 use weir_crds::{PortConnection, PortRef, ProcessGroup};
@@ -8,12 +8,14 @@ use weir_flow::plan::Plan;
 use weir_graph::{Diagnostic, Loaded, Manifests, Planner, Problem, Severity, hint};
 
 use super::Options;
+use super::history::Destination;
 use super::secrets::{SecretFiles, Secrets};
 use crate::commands::{counted, errors};
 
 pub struct Flow {
     /// The groups to run, each after those that send to it.
     pub groups: Vec<(ProcessGroup, Plan)>,
+    pub archives: BTreeMap<String, Destination>,
     /// Its `connections` are those with an end in a group to run.
     #[expect(dead_code)]
     pub manifests: Manifests,
@@ -43,8 +45,12 @@ pub fn load(options: &Options, files: &SecretFiles) -> (anyhow::Result<Flow>, Ve
     }
     let diagnostics = loaded.diagnostics(problems);
     let flow = check(options, all, &groups, &diagnostics).and_then(|()| options.flows.check_overrides(&parameters));
+    let flow = flow.and_then(|()| Destination::all(&groups, &secrets));
     let groups = upstream_first(groups, &connections);
-    (flow.map(|()| Flow { groups, manifests: Manifests { connections, ..loaded.manifests } }), diagnostics)
+    (
+        flow.map(|archives| Flow { groups, archives, manifests: Manifests { connections, ..loaded.manifests } }),
+        diagnostics,
+    )
 }
 
 fn check(

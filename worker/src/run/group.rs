@@ -15,6 +15,7 @@ use weir_provenance::{Retention, Store};
 use weir_repository::fs::{Disk, FileSystem};
 
 use super::Options;
+use super::history::Past;
 
 /// While this file is in a group's folder, its sources stay stopped. A replica that was found empty must not take in
 /// data after a restart, because its volume is about to be deleted.
@@ -24,7 +25,7 @@ pub struct Group {
     name: String,
     folder: PathBuf,
     engine: Engine,
-    provenance: Arc<Store>,
+    pub past: Past,
     draining: AtomicBool,
     /// Keeps the file and the engine in step when requests cross.
     drain_turn: Mutex<()>,
@@ -77,11 +78,12 @@ impl Group {
             draining,
             primary: true,
         };
+        let engine = Engine::start(plan, engine_options)?;
         Ok(Self {
-            engine: Engine::start(plan, engine_options)?,
+            past: Past::new(&name, provenance, engine.clone()),
+            engine,
             name,
             folder,
-            provenance,
             draining: draining.into(),
             drain_turn: Mutex::default(),
             loaded: Loaded::of(resource).into(),
@@ -98,7 +100,7 @@ impl Group {
     }
 
     pub fn apply(&self, resource: &ProcessGroup, plan: Plan) {
-        self.provenance.set_retention(Retention::from(&plan.repositories));
+        self.past.store.set_retention(Retention::from(&plan.repositories));
         self.engine.apply(plan);
         *self.loaded.lock() = Loaded::of(resource);
     }
@@ -114,7 +116,7 @@ impl Group {
 
     pub fn shutdown(&self) -> weir_flow::Result<()> {
         let result = self.engine.shutdown();
-        self.provenance.close();
+        self.past.close();
         result
     }
 }
@@ -132,6 +134,10 @@ impl weir_console::Group for Group {
         // The revision is read first, so that it never labels figures from the flow before it.
         let Loaded { revision, error } = self.loaded.lock().clone();
         Status { revision, load_error: error, ..self.engine.status() }
+    }
+
+    fn provenance(&self) -> &dyn weir_console::Provenance {
+        &self.past
     }
 
     fn is_draining(&self) -> bool {

@@ -3,6 +3,7 @@
 
 mod flow;
 mod group;
+mod history;
 mod log;
 mod options;
 mod secrets;

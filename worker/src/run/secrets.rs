@@ -50,7 +50,6 @@ pub struct Secrets<'a> {
 
 impl Secrets<'_> {
     /// Every key of one Secret.
-    #[expect(dead_code)]
     pub fn whole(&self, namespace: Option<&str>, name: &str) -> BTreeMap<String, String> {
         let keys: Vec<String> = match self.manifests.secret(namespace, name) {
             Some(secret) => secret.data.iter().flat_map(BTreeMap::keys).cloned().collect(),

@@ -25,7 +25,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Stops the groups that the flow no longer has, changes those that it keeps, and starts the new ones.
-    pub fn apply(&mut self, flow: Flow) -> anyhow::Result<()> {
+    pub fn apply(&mut self, mut flow: Flow) -> anyhow::Result<()> {
         let wanted = |group: &Group| flow.groups.iter().find(|(_, plan)| plan.name == group.name()).map(|(it, _)| it);
         let leaves = |group: &mut Arc<Group>| !wanted(group).is_some_and(|resource| group.can_apply(resource));
         let leaving: Vec<_> = self.groups.extract_if(.., leaves).collect();
@@ -52,6 +52,7 @@ impl<'a> Worker<'a> {
                     Arc::new(group)
                 }
             };
+            group.past.archive_to(flow.archives.remove(&name), &self.host.runtime);
             self.groups.push(group);
         }
         self.publish();
