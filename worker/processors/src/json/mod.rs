@@ -64,14 +64,18 @@ impl Printer {
     }
 
     /// `room` is how many bytes may still be printed: a deep scan can select far more than the document holds.
-    #[inline]
+    #[inline(always)]
     fn print<'a>(self, value: Json<'a>, room: &mut u64) -> Result<Cow<'a, str>> {
         if value.is_scalar() {
             return Ok(value.into_text().unwrap_or(self.null.into()));
         }
+        Self::print_container(&value, room).map(Cow::Owned)
+    }
+
+    fn print_container(value: &Json, room: &mut u64) -> Result<String> {
         let mut out = Bounded { bytes: Vec::new(), room };
-        json::to_writer(&mut out, &value, false)?;
-        String::from_utf8(out.bytes).map(Cow::Owned).map_err(Fault::data)
+        json::to_writer(&mut out, value, false)?;
+        String::from_utf8(out.bytes).map_err(Fault::data)
     }
 }
 

@@ -74,7 +74,7 @@ impl<'a> Json<'a> {
     }
 
     /// A scalar as Java prints it, so a string without quotes, and anything else as JSON. Null has no text.
-    #[inline]
+    #[inline(always)]
     pub fn into_text(self) -> Option<Cow<'a, str>> {
         Some(match self {
             Self::Null => return None,

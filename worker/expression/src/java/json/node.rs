@@ -98,7 +98,7 @@ impl<'a> Node<'a> {
         if self.token().kind == Kind::EscapedString { unescape(self.source()).into() } else { self.source().into() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(self) -> Json<'a> {
         match self.token().kind {
             Kind::Null => Json::Null,

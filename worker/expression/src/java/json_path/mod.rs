@@ -37,8 +37,19 @@ impl JsonPath {
     }
 
     /// `None` when the path is not found. A path that can select several values gives a list, which may be empty.
-    #[inline]
+    #[inline(always)]
     pub fn read<'a>(&'a self, root: Node<'a>) -> Result<Option<Json<'a>>, Error> {
+        // Most paths are only names, and the general walk would cost them several times their lookups.
+        let mut node = root;
+        for step in &self.path.steps {
+            let Step::Member(name) = step else { return self.walk(root) };
+            let Some(member) = node.get(name) else { return Ok(None) };
+            node = member;
+        }
+        Ok(Some(node.value()))
+    }
+
+    fn walk<'a>(&'a self, root: Node<'a>) -> Result<Option<Json<'a>>, Error> {
         self.conclude(walk::Document::new(root).read(&self.path, root, false))
     }
 
