@@ -16,8 +16,7 @@ pub struct Flow {
     /// The groups to run, each after those that send to it.
     pub groups: Vec<(ProcessGroup, Plan)>,
     pub archives: BTreeMap<String, Destination>,
-    /// Its `connections` are those with an end in a group to run.
-    #[expect(dead_code)]
+    /// Its `connections` are those that this process can carry.
     pub manifests: Manifests,
 }
 
@@ -42,6 +41,9 @@ pub fn load(options: &Options, files: &SecretFiles) -> (anyhow::Result<Flow>, Ve
             connections.push(connection.clone());
         }
         problems.extend(found);
+    }
+    if let (Some(name), None) = (&options.group, &options.nats) {
+        connections.retain(|it| it.spec.from.group == *name && it.spec.to.group == *name);
     }
     let diagnostics = loaded.diagnostics(problems);
     let flow = check(options, all, &groups, &diagnostics).and_then(|()| options.flows.check_overrides(&parameters));

@@ -7,10 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Context;
 use parking_lot::Mutex;
+use tokio::runtime::Handle;
 use weir_crds::{ProcessGroup, REVISION};
 use weir_engine::{Engine, Resources};
-use weir_flow::plan::Plan;
 use weir_flow::status::Status;
+use weir_ports::{Endpoint, Flow, Ports};
 use weir_provenance::{Retention, Store};
 use weir_repository::fs::{Disk, FileSystem};
 
@@ -24,7 +25,7 @@ const DRAINING: &str = "draining";
 pub struct Group {
     name: String,
     folder: PathBuf,
-    engine: Engine,
+    running: weir_ports::Group,
     pub past: Past,
     draining: AtomicBool,
     /// Keeps the file and the engine in step when requests cross.
@@ -51,17 +52,26 @@ impl Loaded {
 
 /// What the groups of one process share.
 pub struct Host<'a> {
-    pub options: &'a Options,
-    pub runtime: tokio::runtime::Handle,
+    options: &'a Options,
+    pub runtime: Handle,
+    ports: Ports,
+}
+
+impl<'a> Host<'a> {
+    pub fn new(options: &'a Options, runtime: Handle) -> Self {
+        let (credentials, ca) = (options.nats_creds.clone(), options.nats_ca.clone());
+        let nats = options.nats.clone().map(|url| Endpoint { url, credentials, ca });
+        Self { options, runtime, ports: Ports::new(&options.data_dir, nats, options.replica.clone()) }
+    }
 }
 
 impl Group {
-    pub fn start(host: &Host, resource: &ProcessGroup, plan: Plan, resources: Resources) -> anyhow::Result<Self> {
-        let (name, options) = (plan.name.clone(), host.options);
+    pub fn start(host: &Host, flow: Flow, resources: Resources) -> anyhow::Result<Self> {
+        let (name, resource, options) = (flow.plan.name.clone(), flow.group, host.options);
         let folder = options.data_dir.join(&name);
         Disk.create_dir(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         let events = options.provenance_dir.as_ref().unwrap_or(&options.data_dir).join(&name).join("provenance");
-        let provenance = Arc::new(Store::open(&events, Retention::from(&plan.repositories))?);
+        let provenance = Arc::new(Store::open(&events, Retention::from(&flow.plan.repositories))?);
         let draining = folder.join(DRAINING).try_exists()?;
         if draining {
             let file = folder.join(DRAINING);
@@ -78,10 +88,10 @@ impl Group {
             draining,
             primary: true,
         };
-        let engine = Engine::start(plan, engine_options)?;
+        let running = host.ports.start(flow, engine_options)?;
         Ok(Self {
-            past: Past::new(&name, provenance, engine.clone()),
-            engine,
+            past: Past::new(&name, provenance, running.engine().clone()),
+            running,
             name,
             folder,
             draining: draining.into(),
@@ -99,10 +109,12 @@ impl Group {
         self.run.0
     }
 
-    pub fn apply(&self, resource: &ProcessGroup, plan: Plan) {
-        self.past.store.set_retention(Retention::from(&plan.repositories));
-        self.engine.apply(plan);
-        *self.loaded.lock() = Loaded::of(resource);
+    pub fn apply(&self, flow: Flow) -> weir_flow::Result<()> {
+        let (retention, loaded) = (Retention::from(&flow.plan.repositories), Loaded::of(flow.group));
+        self.running.apply(flow)?;
+        self.past.store.set_retention(retention);
+        *self.loaded.lock() = loaded;
+        Ok(())
     }
 
     /// Says in status why a newer flow is not in force.
@@ -111,11 +123,11 @@ impl Group {
     }
 
     pub fn engine(&self) -> &Engine {
-        &self.engine
+        self.running.engine()
     }
 
     pub fn shutdown(&self) -> weir_flow::Result<()> {
-        let result = self.engine.shutdown();
+        let result = self.running.shutdown();
         self.past.close();
         result
     }
@@ -133,7 +145,7 @@ impl weir_console::Group for Group {
     fn status(&self) -> Status {
         // The revision is read first, so that it never labels figures from the flow before it.
         let Loaded { revision, error } = self.loaded.lock().clone();
-        Status { revision, load_error: error, ..self.engine.status() }
+        Status { revision, load_error: error, ..self.running.status() }
     }
 
     fn provenance(&self) -> &dyn weir_console::Provenance {
@@ -152,7 +164,7 @@ impl weir_console::Group for Group {
             _ => {}
         }
         Disk.sync_dir(&self.folder)?;
-        self.engine.set_draining(draining);
+        self.running.set_draining(draining);
         self.draining.store(draining, Ordering::Relaxed);
         Ok(())
     }

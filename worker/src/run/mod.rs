@@ -72,8 +72,8 @@ fn supervise(options: &Options, runtime: &Runtime) -> anyhow::Result<ExitCode> {
     warn_of_listeners(options, &flow);
     serve(options, runtime, &console)?;
 
-    let mut worker = Worker::new(Host { options, runtime: runtime.handle().clone() }, console);
-    worker.apply(flow)?;
+    let mut worker = Worker::new(Host::new(options, runtime.handle().clone()), console);
+    worker.apply(flow, &files)?;
     let outcome = loop {
         // A worker that is being asked for its status stays, to report that it is exhausted.
         let until_idle = options.until_idle || options.listen.is_none() && worker.runs_to_completion();
@@ -113,18 +113,17 @@ fn supervise(options: &Options, runtime: &Runtime) -> anyhow::Result<ExitCode> {
     failure.map_or(outcome.map(ExitCode::from), |fault| Err(fault.into()))
 }
 
+/// It fails only if no group is left running.
 fn reload(options: &Options, files: &SecretFiles, worker: &mut Worker) -> anyhow::Result<()> {
     let (flow, diagnostics) = flow::load(options, files);
     options.log_format.diagnostics(&diagnostics);
-    match flow {
-        Ok(flow) => {
-            worker.apply(flow)?;
-            tracing::info!("reloaded the flow");
-        }
+    match flow.and_then(|flow| worker.apply(flow, files)) {
+        Ok(()) => tracing::info!("reloaded the flow"),
+        Err(error) if worker.is_empty() => return Err(error),
         Err(error) => {
             let errors = diagnostics.iter().filter(|it| it.is_fatal()).take(ERRORS_IN_STATUS).map(ToString::to_string);
-            worker.refuse(&[error.to_string()].into_iter().chain(errors).collect::<Vec<_>>().join("\n"));
-            tracing::error!("{error}; the last good flow keeps running");
+            worker.refuse(&[format!("{error:#}")].into_iter().chain(errors).collect::<Vec<_>>().join("\n"));
+            tracing::error!("{error:#}; the last good flow keeps running");
         }
     }
     Ok(())

@@ -30,6 +30,18 @@ pub struct Options {
     /// Run only this ProcessGroup.
     #[arg(long, value_name = "NAME", help_heading = WORKER)]
     pub group: Option<String>,
+    /// Carry ports and shared state over this NATS server.
+    #[arg(long, value_name = "URL", help_heading = WORKER)]
+    pub nats: Option<String>,
+    /// A .creds file for NATS.
+    #[arg(long, value_name = "FILE", requires = "nats", help_heading = WORKER)]
+    pub nats_creds: Option<PathBuf>,
+    /// The authority that signed the certificate of NATS. With it, TLS is required.
+    #[arg(long, value_name = "FILE", requires = "nats", help_heading = WORKER)]
+    pub nats_ca: Option<PathBuf>,
+    /// This worker's name among the replicas of its group. Default: each data directory is a replica of its own.
+    #[arg(long, value_name = "NAME", env = "WEIR_REPLICA", help_heading = WORKER)]
+    pub replica: Option<String>,
     /// Where content is kept, if not in the data directory.
     #[arg(long, value_name = "DIR", help_heading = WORKER)]
     pub content_dir: Option<PathBuf>,

@@ -11,6 +11,7 @@ use weir_flow::status::Status;
 
 use super::flow::Flow;
 use super::group::{Group, Host};
+use super::secrets::{SecretFiles, Secrets};
 
 pub struct Worker<'a> {
     host: Host<'a>,
@@ -25,7 +26,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Stops the groups that the flow no longer has, changes those that it keeps, and starts the new ones.
-    pub fn apply(&mut self, mut flow: Flow) -> anyhow::Result<()> {
+    pub fn apply(&mut self, mut flow: Flow, files: &SecretFiles) -> anyhow::Result<()> {
         let wanted = |group: &Group| flow.groups.iter().find(|(_, plan)| plan.name == group.name()).map(|(it, _)| it);
         let leaves = |group: &mut Arc<Group>| !wanted(group).is_some_and(|resource| group.can_apply(resource));
         let leaving: Vec<_> = self.groups.extract_if(.., leaves).collect();
@@ -38,25 +39,35 @@ impl<'a> Worker<'a> {
             tracing::info!(group = group.name(), "stopped; its folder keeps {queued} queued FlowFiles");
         }
         let resources = Resources::detect().share(flow.groups.len());
-        for (resource, plan) in flow.groups {
+        let all = Secrets { manifests: &flow.manifests, files };
+        let secrets = &|namespace: &str, name: &str| all.whole(Some(namespace), name);
+        let result = flow.groups.into_iter().try_for_each(|(group, plan)| {
             let name = plan.name.clone();
-            let group = match self.groups.iter().position(|group| group.name() == name) {
-                Some(position) => {
-                    self.groups[position].apply(&resource, plan);
-                    self.groups.remove(position)
-                }
-                None => {
-                    let group = Group::start(&self.host, &resource, plan, resources);
-                    let group = group.with_context(|| format!("cannot start the group '{name}'"))?;
-                    tracing::info!(group = name, "started");
-                    Arc::new(group)
-                }
-            };
-            group.past.archive_to(flow.archives.remove(&name), &self.host.runtime);
-            self.groups.push(group);
-        }
+            let archive = flow.archives.remove(&name);
+            let flow = weir_ports::Flow { group: &group, plan, connections: &all.manifests.connections, secrets };
+            let group = self.put_last(flow, resources).with_context(|| format!("cannot run the group '{name}'"))?;
+            group.past.archive_to(archive, &self.host.runtime);
+            Ok(())
+        });
         self.publish();
-        Ok(())
+        result
+    }
+
+    fn put_last(&mut self, flow: weir_ports::Flow, resources: Resources) -> anyhow::Result<Arc<Group>> {
+        let group = if let Some(position) = self.groups.iter().position(|group| group.name() == flow.plan.name) {
+            self.groups[position].apply(flow)?;
+            self.groups.remove(position)
+        } else {
+            let group = Group::start(&self.host, flow, resources)?;
+            tracing::info!(group = group.name(), "started");
+            Arc::new(group)
+        };
+        self.groups.push(group.clone());
+        Ok(group)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
     }
 
     pub fn refuse(&self, reason: &str) {

@@ -33,7 +33,7 @@ pub fn stopped(flow: &str) -> String {
 pub fn until(what: &str, mut condition: impl FnMut() -> bool) {
     let began = Instant::now();
     while !condition() {
-        assert!(began.elapsed() < Duration::from_secs(60), "still waiting for {what}");
+        assert!(began.elapsed() < Duration::from_secs(30), "still waiting for {what}");
         std::thread::sleep(Duration::from_millis(25));
     }
 }
@@ -73,7 +73,7 @@ impl Folder {
     pub fn start(&self, arguments: &str) -> Process {
         let [stdout, stderr] = [(); 2].map(|()| tempfile::NamedTempFile::new().unwrap());
         let mut command = Command::new(env!("CARGO_BIN_EXE_weir"));
-        command.args(arguments.split(' ')).current_dir(self.at("")).env_remove("WEIR_LOG");
+        command.args(arguments.split(' ')).current_dir(self.at("")).env_remove("WEIR_LOG").env_remove("WEIR_REPLICA");
         command.stdin(File::open(self.at("flow.yaml")).map_or(Stdio::null(), Stdio::from));
         let child = command.stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap()).spawn().unwrap();
         Process { child, stdout, stderr }

@@ -71,3 +71,36 @@ fn a_secret_from_a_manifest_is_a_private_file_for_as_long_as_the_run() {
     run.await_exit(0);
     assert!(!std::fs::exists(file).unwrap());
 }
+
+/// `MOVE` as two groups, with the receiver written first.
+const JOINED: &str = "apiVersion: weir.dev/v1alpha1
+kind: ProcessGroup
+metadata: {name: receiver}
+spec:
+  inputPorts: [{name: files}]
+  processors: [{name: write, type: PutFile, properties: {Directory: out}, autoTerminate: [success, failure]}]
+  connections: [{from: files, to: write}]
+---
+apiVersion: weir.dev/v1alpha1
+kind: ProcessGroup
+metadata: {name: sender}
+spec:
+  processors: [{name: read, type: GetFile, properties: {Input Directory: in}}]
+  outputPorts: [{name: files}]
+  connections: [{from: read, relationships: [success], to: files}]
+---
+apiVersion: weir.dev/v1alpha1
+kind: PortConnection
+metadata: {name: files}
+spec: {from: {group: sender, port: files}, to: {group: receiver, port: files}}
+";
+
+#[test]
+fn what_one_group_cannot_send_alone_crosses_once_both_run() {
+    let folder = Folder::with(JOINED);
+    folder.write("in/a", "one");
+    folder.weir("run . --until-idle --group sender", 3).said("read->files");
+    folder.write("in/b", "two");
+    folder.weir("run . --until-idle", 0);
+    assert_eq!(["out/a", "out/b"].map(|file| folder.read(file).unwrap()), ["one", "two"]);
+}
