@@ -197,7 +197,9 @@ impl Slot {
         }
         let any_task = Job::Trigger(self.idle.len().checked_sub(1)?);
         let listens = self.wiring.is_source && matches!(self.supply, Supply::Listening | Supply::Finished);
-        if conditions.congested && !self.wiring.outputs.is_empty() {
+        // Only a node that adds nothing to memory may run then, and taking from a prioritized queue sorts it.
+        let sorts = || self.wiring.inputs.iter().any(|link| !link.connection.prioritizers.is_empty());
+        if conditions.congested && (!self.wiring.outputs.is_empty() || sorts()) {
             return None;
         }
         // A listener refuses new work by itself, and must be able to hand in what it has already accepted.
