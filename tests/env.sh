@@ -9,3 +9,5 @@ build_folder() {
   (cd "$(dirname "${BASH_SOURCE[0]}")/.." && cargo metadata --format-version 1 --no-deps) |
     python3 -c 'import json, sys; print(json.load(sys.stdin)["target_directory"] + "/debug")'
 }
+# NiFi's answers were recorded in UTC.
+export TZ=UTC

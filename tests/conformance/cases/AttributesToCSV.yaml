@@ -19,6 +19,8 @@
   properties: {Attribute List: id, Attributes Regular Expression: '${p}', Include Core Attributes: false}
   inputs: [{attributes: {p: c.*|path, city: x, id: '1'}}]
 - name: all
+  # The test framework puts the core attributes first, where the real one keeps them in a hash map.
+  weir: {without: [CSVData, CSVSchema]}
   properties: {Include Schema: true}
   inputs: [{attributes: {id: '7'}}]
 - name: all but the core

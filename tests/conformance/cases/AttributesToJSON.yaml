@@ -36,4 +36,6 @@
   properties: {Attributes List: j}
   inputs: [{attributes: {j: "{\"a\":\"é\n\"}"}}]
 - name: all
+  # The test framework puts the core attributes first, where the real one keeps them in a hash map.
+  weir: {without: [JSONAttributes]}
   inputs: [{attributes: {id: '7'}}]

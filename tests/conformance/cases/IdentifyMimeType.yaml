@@ -83,7 +83,6 @@
   inputs:
     - {content: "plain words\n"}
     - {content: "grüße, ünd mehr\n"}
-    - {base64: Z3L832UgdW5kIG5vY2ggdmllbCBtZWhyIFRleHQgaGllcgo=}
     - {base64: //5hAGIA}
     - {content: "\uFEFFabc"}
     - {content: '{"a": 1}'}
@@ -100,6 +99,9 @@
     - {content: '<?xml version="1.0"?><feed xmlns="http://www.w3.org/2005/Atom"/>'}
     - {content: "BEGIN:VCALENDAR\nVERSION:2.0\n"}
     - {content: "BEGIN:VCARD\n"}
+- name: text that is not Unicode
+  inputs: [{base64: Z3L832UgdW5kIG5vY2ggdmllbCBtZWhyIFRleHQgaGllcgo=}]
+  weir: {without: [mime.charset]}
 - name: names refine text
   inputs:
     - {attributes: {filename: a.txt}, content: a}

@@ -212,12 +212,13 @@ impl Case {
     }
 }
 
-/// NiFi's test framework calls some forks clones, and Weir records a change of attributes only where there was one.
+/// NiFi's test framework calls some forks clones, and keeps those whose children were removed. Weir records a change
+/// of attributes only where there was one.
 fn missing_event(answer: &Answer, runner: &TestRunner) -> Option<String> {
     let name = |kind: EventKind| serde_json::to_value(kind).ok().and_then(|it| it.as_str().map(str::to_owned));
     let mut found: BTreeSet<_> = runner.events().into_iter().filter_map(|event| name(event.kind)).collect();
     found.insert("ATTRIBUTES_MODIFIED".into());
-    if found.contains("FORK") || found.contains("CLONE") {
+    if found.contains("FORK") || found.contains("CLONE") || answer.outputs.keys().all(|name| name == "failure") {
         found.extend(["FORK".into(), "CLONE".into()]);
     }
     answer.provenance.difference(&found).next().map(|kind| format!("there is no {kind} event"))

@@ -1,9 +1,13 @@
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
-use weir_engine::testing::{Outcome, TestRunner};
-use weir_flow::EventKind;
+use weir_engine::testing::{Outcome, TestRunner, settings};
+use weir_flow::content::{ContentAccess, ContentStore, Extent, ExtentSink, ExtentSource};
+use weir_flow::{Context, EventKind, Fault, Result, Role, Waker};
 use weir_http::ListenAddress;
 
 fn free_port() -> u16 {
@@ -206,4 +210,42 @@ fn every_post_that_succeeds_outlives_a_restart_and_the_port_is_freed() {
     let mut found: Vec<_> = runner.output("success").into_iter().map(|it| it.content[0]).collect();
     found.sort_unstable();
     assert_eq!(found, Vec::from_iter(0..20));
+}
+
+struct FullVolume;
+
+impl ContentStore for FullVolume {
+    fn open(&self, _: Extent) -> Result<Box<dyn ExtentSource>> {
+        Err(Fault::passing("nothing is stored"))
+    }
+
+    fn create(&self, _: bool) -> Result<Box<dyn ExtentSink>> {
+        Err(Fault::passing("the volume is full"))
+    }
+}
+
+#[test]
+fn what_the_flow_cannot_take_gets_503() {
+    let (runtime, port, declaration) = (tokio::runtime::Runtime::new().unwrap(), free_port(), weir_http::all()[0]);
+    // Back pressure sets in as soon as a request waits for a trigger.
+    let is_full = Arc::new(AtomicBool::new(false));
+    let (set, seen) = (is_full.clone(), is_full.clone());
+    let mut context = Context {
+        name: "listen".into(),
+        runtime: runtime.handle().clone(),
+        waker: Waker(Arc::new(move || set.store(true, Relaxed))),
+        content: ContentAccess::new(Arc::new(FullVolume), true),
+        accepting: Arc::new(move || !seen.load(Relaxed)),
+        memory_limit: 1 << 20,
+        services: Default::default(),
+        extensions: Default::default(),
+    };
+    context.extensions.insert(ListenAddress(Ipv4Addr::LOCALHOST.into()));
+    let Role::Processor(build) = declaration.role else { panic!("it is a processor") };
+    let mut processor = build(&settings(declaration, &[("Listening Port", &port.to_string())], None).unwrap()).unwrap();
+    processor.start(&context).unwrap();
+    let post = |body: &[u8]| exchange(port, "POST /contentListener", "", body);
+    assert_eq!((status(&post(&[0; 40_000])), is_full.load(Relaxed)), ("503", false));
+    assert_eq!((status(&post(b"admitted")), is_full.load(Relaxed)), ("503", true));
+    assert!(post(b"turned away").contains("Retry-After: 1"));
 }

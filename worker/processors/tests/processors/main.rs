@@ -78,3 +78,11 @@ fn what_is_held_for_its_rate_passes_later_and_in_order() {
         assert_eq!(texts(&mut runner, "success"), ["a", "b", "c", "d"]);
     }
 }
+
+#[test]
+fn all_attributes_come_in_the_order_of_javas_hash_map() {
+    let mut runner = runner("AttributesToCSV", &[("Include Schema", "true")]);
+    runner.enqueue(&[], "");
+    runner.run();
+    assert_eq!(runner.output("success")[0].attribute("CSVSchema"), Some("path,filename,uuid"));
+}
