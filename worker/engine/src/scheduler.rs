@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
+use weir_flow::MAX_BATCH;
 use weir_flow::plan::{NodeKind, Plan};
 
 use crate::services::Services;
@@ -143,9 +144,21 @@ impl Board {
     pub fn first_runnable(&self) -> Option<usize> {
         let may_run = |slot: &Slot| {
             let waits_for_trial = slot.is_suspect && self.trial == Some(true);
-            !waits_for_trial && (self.computing < self.max_computing || !slot.wiring.computes())
+            !waits_for_trial && (!slot.wiring.computes() || self.computing < self.max_computing && !self.is_ahead(slot))
         };
         self.line.iter().position(|&index| may_run(&self.slots[index]))
+    }
+
+    /// Whether a node has made a batch that a quick node after it is about to take. Running further ahead would only
+    /// push FlowFiles out of the processor's cache and into the log. The last node of such a row is never ahead.
+    fn is_ahead(&self, slot: &Slot) -> bool {
+        slot.wiring.outputs.iter().any(|link| {
+            let next = &self.slots[link.to];
+            !link.is_cyclic
+                && (next.enlisted || next.running > 0)
+                && next.is_quick()
+                && link.queue.depth().waiting >= MAX_BATCH as u64 / 2
+        })
     }
 
     pub fn next_job(&mut self, now: Instant) -> Option<(usize, Job)> {

@@ -153,6 +153,12 @@ impl Slot {
         self.wiring.is_held_back(room, self.needs_all_outputs)
     }
 
+    /// Whether it only computes, and gets through a batch in a tenth of a second.
+    pub fn is_quick(&self) -> bool {
+        let batches = self.totals.consumed.count / MAX_BATCH as u64 + 1;
+        self.wiring.computes() && self.totals.busy.as_millis() as u64 <= 100 * batches
+    }
+
     /// Whether a source has given all that it has, for now.
     pub fn is_exhausted(&self) -> bool {
         match self.supply {

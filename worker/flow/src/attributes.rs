@@ -27,10 +27,11 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
+    #[inline]
     pub fn new(parent: Attributes) -> Self {
         Self {
             depth: parent.depth() + 1,
-            weight: parent.weight() as u32 + 64,
+            weight: parent.weight() as u32 + 96,
             parent,
             entries: SmallVec::new(),
             stamp: AtomicU64::new(0),
@@ -130,10 +131,22 @@ impl Attributes {
         self.0.as_ref().map_or(0, |layer| layer.weight as usize)
     }
 
+    /// The part of [`Self::weight`] that they do not share with the other.
+    #[inline]
+    pub fn weight_beyond(&self, other: &Self) -> usize {
+        let (mut ours, mut theirs) = (self, other);
+        while !ours.is_same(theirs) {
+            Self::step(if ours.depth() >= theirs.depth() { &mut ours } else { &mut theirs });
+        }
+        self.weight() - ours.weight()
+    }
+
+    #[inline]
     pub(crate) fn depth(&self) -> u8 {
         self.0.as_ref().map_or(0, |layer| layer.depth)
     }
 
+    #[inline]
     fn step<'a>(chain: &mut &'a Self) -> &'a [Entry] {
         let Some(layer) = &chain.0 else { return &[] };
         *chain = &layer.parent;

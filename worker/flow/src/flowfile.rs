@@ -48,11 +48,18 @@ impl Snapshot {
         all
     }
 
-    /// An upper bound on the memory that it holds, in bytes.
+    /// About how many bytes of memory it holds.
     #[inline]
     pub fn weight(&self) -> usize {
+        self.weight_beside(None)
+    }
+
+    /// The same without the attributes that it shares with a neighbour.
+    #[inline]
+    pub fn weight_beside(&self, neighbour: Option<&Self>) -> usize {
+        let attributes = neighbour.map_or(self.attributes.weight(), |n| self.attributes.weight_beyond(&n.attributes));
         let inline = if let Content::Inline(bytes) = &self.content { bytes.len() } else { 0 };
-        size_of::<Self>() + self.attributes.weight() + inline
+        size_of::<Self>() + attributes + inline
     }
 }
 

@@ -118,10 +118,19 @@ pub(crate) struct Resident {
 
 impl Resident {
     pub fn unwritten(items: Items) -> Self {
-        let weight =
-            items.iter().map(|item| item.as_ref().map_or(size_of::<Queued>(), |i| i.flowfile.weight()) as u64).sum();
+        let before = std::iter::once(None).chain(items.iter().map(Some));
+        let of = |(item, before): (&Option<Queued>, _)| {
+            item.as_ref().map_or(size_of::<Queued>() as u64, |i| weight(i, before))
+        };
+        let weight = items.iter().zip(before).map(of).sum();
         Self { items, weight, cached_at: None }
     }
+}
+
+/// The memory that a FlowFile adds to a page, after what is in the place before it.
+#[inline]
+pub(crate) fn weight(item: &Queued, before: Option<&Option<Queued>>) -> u64 {
+    item.flowfile.weight_beside(before.and_then(Option::as_ref).map(|before| &before.flowfile)) as u64
 }
 
 /// The given places of a page, with their FlowFiles.

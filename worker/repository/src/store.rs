@@ -174,7 +174,7 @@ impl Store {
                 summary.alive.insert(page.len() as u32);
                 summary.count_in(&item.flowfile);
                 summary.oldest = summary.oldest.min(item.flowfile.entry_date);
-                weight += item.flowfile.weight() as u64;
+                weight += page::weight(&item, page.last());
                 page.push(Some(item));
             }
             page.shrink_to_fit();
