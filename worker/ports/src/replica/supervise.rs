@@ -50,6 +50,9 @@ impl Replica {
 
     /// Without an operator, a worker makes what it needs.
     async fn provide(&self, streams: &Streams) {
+        if self.managed {
+            return;
+        }
         let mut layouts = self.layout.subscribe();
         let provide = || async {
             let layout = self.layout();
@@ -62,7 +65,7 @@ impl Replica {
             }
             Ok::<_, weir_streams::Error>(())
         };
-        while !self.managed {
+        loop {
             self.trouble.persist("make its streams", provide).await;
             _ = layouts.changed().await;
         }
