@@ -112,8 +112,10 @@ impl<'a> Reader<'a> {
             let next = self.parser.next().ok_or_else(|| (Position::default(), "the YAML ends early".to_owned()))?;
             let (event, span) = next.map_err(|error| {
                 let position = Position::from(*error.marker());
-                let line = self.text.lines().nth(position.line.saturating_sub(1)).unwrap_or_default();
-                (position, format!("this is not valid YAML: {}{}", error.info(), advice(line)))
+                // The parser often notices a mistake only on the next line.
+                let line = |back| self.text.lines().nth(position.line.checked_sub(back)?);
+                let advice = [1, 2].into_iter().filter_map(line).find_map(advice).unwrap_or_default();
+                (position, format!("this is not valid YAML: {}{advice}", error.info()))
             })?;
             let ends = matches!(event, Event::StreamEnd { .. } | Event::SequenceEnd { .. } | Event::MappingEnd { .. });
             if ends || event.is_node() {
@@ -226,17 +228,20 @@ impl<'a> Reader<'a> {
 }
 
 /// The usual causes of a syntax error on this line.
-fn advice(line: &str) -> &'static str {
+fn advice(line: &str) -> Option<&'static str> {
     let indentation = &line[..line.len() - line.trim_start().len()];
-    if indentation.contains('\t') {
+    let is_bare = |opening| line.split_once(opening).is_some_and(|(before, _)| !before.contains(['"', '\'']));
+    Some(if indentation.contains('\t') {
         "; indent with spaces, not tabs"
     } else if line.contains(['\u{a0}', '\u{200b}']) {
-        "; the line holds a no-break or zero-width space"
+        "; this line or the one before holds a no-break or zero-width space"
     } else if line.contains(['“', '”', '‘', '’']) {
         "; use straight quotes, not curly ones"
-    } else if line.contains("${") || line.contains("#{") {
+    } else if line.starts_with("```") {
+        "; remove the ``` lines of Markdown"
+    } else if is_bare("${") || is_bare("#{") {
         "; put quotes around a value that holds ${...} or #{...}"
     } else {
-        ""
-    }
+        return None;
+    })
 }

@@ -84,6 +84,8 @@ volumes:
 #[test]
 fn syntax_errors_name_their_usual_cause() {
     expect("kind: ProcessGroup\nspec:\n\tprocessors: []\n", &[(3, "indent with spaces, not tabs")]);
+    expect("metadata:\n  name:\u{a0}a\n  namespace: b\n", &[(3, "no-break")]);
+    expect("```yaml\nkind: ProcessGroup\n```\n", &[(1, "remove the ``` lines")]);
     expect(&group("processors: [{name: ${a}}]"), &[(5, "put quotes around a value that holds ${...}")]);
 }
 
