@@ -181,7 +181,9 @@ impl Claims {
 
     /// Archives claims that the state on disk no longer names.
     pub fn retire(&self, ids: &[u64]) {
-        let (limits, capacity) = (self.volume.limits.lock().clone(), self.volume.space(&self.folder).capacity);
+        // `space` locks the limits too, so the two must not share a statement.
+        let limits = self.volume.limits.lock().clone();
+        let capacity = self.volume.space(&self.folder).capacity;
         let kept = limits.content_archive_size.min(capacity / 8);
         let limit = if limits.exports_content { capacity / 4 } else { kept };
         let mut table = self.table.lock();
