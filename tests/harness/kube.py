@@ -209,6 +209,8 @@ class Cluster:
                 for found in space.all(plural):
                     url = f"{space.url(plural)}/{found['metadata']['name']}"
                     space.http.patch(url, json=force, headers={"Content-Type": "application/merge-patch+json"})
+                # Deleting the namespace would take their pods and volumes first, which the operator tries to replace.
+                space.http.delete(space.url(plural))
             space.kubectl("delete", "namespace", space.name, "--wait=false")
 
 
