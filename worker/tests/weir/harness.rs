@@ -15,7 +15,7 @@ metadata: {name: move, annotations: {weir.dev/revision: first}}
 spec:
   parameters: {out: out}
   processors:
-    - {name: read, type: GetFile, properties: {Input Directory: in}, yieldDuration: 20 ms}
+    - {name: read, type: GetFile, properties: {Input Directory: in, Polling Interval: 0 sec}, yieldDuration: 20 ms}
     - name: write
       type: PutFile
       state: Running

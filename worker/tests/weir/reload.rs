@@ -58,7 +58,7 @@ fn a_pod_follows_its_mounted_flow_and_secrets() {
     // The source runs whenever it is restarted, which a new value behind its parameter must bring about.
     let flow =
         MOVE.replace("{out: out}", "{out: out, key: {secretKeyRef: {name: tls, key: key}, asFile: true}}").replace(
-            "GetFile, properties: {Input Directory: in}",
+            "GetFile, properties: {Input Directory: in, Polling Interval: 0 sec}",
             "GenerateFlowFile, scheduling: {period: 1 day}, properties: {Custom Text: '#{key}'}",
         );
     mount(&folder, "flow", 1, "flow.yaml", &flow);

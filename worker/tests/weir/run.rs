@@ -55,7 +55,7 @@ fn a_signal_stops_it_cleanly_and_a_second_run_is_kept_out() {
 fn a_secret_from_a_manifest_is_a_private_file_for_as_long_as_the_run() {
     let flow =
         MOVE.replace("{out: out}", "{out: out, key: {secretKeyRef: {name: tls, key: key}, asFile: true}}").replace(
-            "GetFile, properties: {Input Directory: in}",
+            "GetFile, properties: {Input Directory: in, Polling Interval: 0 sec}",
             "GenerateFlowFile, properties: {Custom Text: '#{key}', filename: path}",
         );
     let folder = Folder::with(&flow);

@@ -29,7 +29,7 @@ pub fn stands_alone(declaration: &Declaration) -> bool {
     declaration.listens.is_none() && !services.any(|service| is_given(service.name))
 }
 
-pub(crate) fn run(declaration: &'static Declaration) -> Result<(), String> {
+pub fn run(declaration: &'static Declaration) -> Result<(), String> {
     let example = declaration.example.ok_or("it has no example")?;
     if !stands_alone(declaration) {
         return Ok(());
