@@ -172,8 +172,9 @@ impl Report<'_> {
     fn trouble(&self) -> Option<Finding> {
         let (key, alarm) = (Key::of(self.group), |reason, message| Some(Finding::alarm(true, reason, message)));
         let blocked = self.notes.blocked.clone();
-        if let Some(message) = self.notes.failures.first().map(|failure| format!("{failure:#}")).or(blocked) {
-            let other = if self.notes.failures.is_empty() { "PodRefused" } else { "ReconcileFailed" };
+        let failure = self.notes.failures.iter().find_map(describe);
+        let other = if failure.is_some() { "ReconcileFailed" } else { "PodRefused" };
+        if let Some(message) = failure.or(blocked) {
             return alarm(if message.contains(" quota: ") { "QuotaExceeded" } else { other }, message);
         }
         for (&ordinal, replica) in self.replicas {
@@ -192,6 +193,14 @@ impl Report<'_> {
             let (reason, message) = worker_trouble(report, self.notes.loaded.contains(&pod))?;
             alarm(reason, format!("{pod}: {message}"))
         })
+    }
+}
+
+/// A conflict is no trouble: the object changed as it was being judged, and the next pass judges it again.
+fn describe(failure: &anyhow::Error) -> Option<String> {
+    match failure.downcast_ref() {
+        Some(kube::Error::Api(refusal)) => (refusal.code != 409).then(|| refusal.message.clone()),
+        _ => Some(format!("{failure:#}")),
     }
 }
 
