@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use weir_flow::transaction::{Backend, Lease};
-use weir_flow::{Id, Level, Result, now_millis};
+use weir_flow::{Id, Level, MAX_BATCH, Result, now_millis};
 use weir_repository::{Appetite, Room};
 
 use crate::shared::Shared;
@@ -79,6 +79,12 @@ impl Backend for TaskBackend {
             self.shared.repository.commit(false)?;
         }
         Ok(())
+    }
+
+    /// Most of NiFi's processors take one FlowFile a trigger, and people use their schedule as a throttle.
+    fn batch_size(&self) -> usize {
+        let wiring = &self.desk.lock().turn.wiring;
+        if wiring.is_scheduled() && !wiring.is_serial() { 1 } else { MAX_BATCH }
     }
 
     fn lend(&mut self, page: u64) -> Result<Lease> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::thread::{Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
@@ -78,29 +79,44 @@ impl Keeper {
 
 impl Core {
     pub fn keep_repository(self: &Arc<Self>) {
+        std::thread::scope(|scope| self.commit_when_asked(scope));
+    }
+
+    /// It has a thread of its own, because sources must not wait while a large survivor is copied.
+    fn reclaim(&self) {
+        let repository = &self.shared.repository;
+        while !self.keeper.wanted.lock().ended {
+            match repository.reclaim().and_then(|moved| repository.commit(true).map(|()| moved)) {
+                Ok(true) => {}
+                Ok(false) => return,
+                Err(fault) => return self.shared.report(REPOSITORY, &fault),
+            }
+        }
+    }
+
+    fn commit_when_asked<'scope>(self: &'scope Arc<Self>, scope: &'scope Scope<'scope, '_>) {
+        let mut reclaiming: Option<ScopedJoinHandle<()>> = None;
         let (keeper, repository) = (&self.keeper, &self.shared.repository);
         let (mut swept, mut tidied) = (Instant::now(), Instant::now());
-        let (mut room, mut was_wasteful, mut is_untidy, mut is_failing) = (Room::Plenty, false, true, false);
+        let (mut room, mut was_wasteful, mut is_failing) = (Room::Plenty, false, false);
         while keeper.wait() {
             keeper.committing.store(true, SeqCst);
             let pending = repository.pending();
             keeper.acknowledging.store(pending >= Pending::Urgent, SeqCst);
-            is_untidy |= pending != Pending::Nothing;
+
             let tidies = tidied.elapsed() >= TIDY_INTERVAL;
             let sweeps = tidies || swept.elapsed() >= COMMIT_INTERVAL;
-            let mut result = repository.commit(sweeps);
+            let result = repository.commit(sweeps);
             keeper.acknowledging.store(false, SeqCst);
             keeper.committing.store(false, SeqCst);
 
             if tidies && result.is_ok() {
                 repository.keep_ballast();
                 let is_wasteful = repository.is_wasteful();
-                let reclaimed = if is_wasteful && was_wasteful { repository.reclaim() } else { Ok(false) };
-                (was_wasteful, is_untidy) = (is_wasteful, is_wasteful);
-                match reclaimed {
-                    Ok(true) => keeper.ask_after(Duration::ZERO),
-                    other => (tidied, result) = (Instant::now(), other.map(drop)),
+                if is_wasteful && was_wasteful && reclaiming.as_ref().is_none_or(ScopedJoinHandle::is_finished) {
+                    reclaiming = Some(scope.spawn(|| self.reclaim()));
                 }
+                (was_wasteful, tidied) = (is_wasteful, Instant::now());
             }
             if sweeps {
                 swept = Instant::now();
@@ -119,7 +135,7 @@ impl Core {
                 self.shared.report(REPOSITORY, fault);
             }
             is_failing = result.is_err();
-            if is_untidy || is_failing || room != Room::Plenty {
+            if !tidies || was_wasteful || is_failing || room != Room::Plenty {
                 keeper.ask_after(if sweeps { TIDY_INTERVAL } else { COMMIT_INTERVAL });
             }
             self.with_board(|board| {

@@ -40,7 +40,7 @@ pub struct Stuck(pub Vec<String>);
 
 impl Slot {
     fn has_given_up(&self) -> bool {
-        self.problem.as_ref().is_some_and(|problem| problem.since.elapsed() >= PATIENCE)
+        self.problem.as_ref().is_some_and(|problem| problem.latest - problem.since >= PATIENCE)
     }
 
     fn holds_flowfiles(&self) -> bool {

@@ -34,6 +34,8 @@ pub(crate) struct Settled {
     /// A rest that retry asks of the processor.
     pub rest: Option<Duration>,
     pub rolled_back: bool,
+    /// The rollback penalized a FlowFile or set one aside.
+    pub moved_aside: bool,
 }
 
 pub(crate) struct Settler<'a> {
@@ -119,7 +121,7 @@ impl Settler<'_> {
     pub fn roll_back(self, mut work: Transaction, fault: &Fault) -> Settled {
         // A take that failed midway left leases that the session never opened.
         for (index, lease) in (0..).zip(&work.leases) {
-            if !work.taken.iter().any(|taken| taken.lease == index) {
+            if !lease.places.is_empty() && !work.taken.iter().any(|taken| taken.lease == index) {
                 let unopened =
                     lease.places.clone().map(|place| Taken { lease: index, place, resumed: false, fate: Fate::Open });
                 work.taken.extend(unopened);
@@ -141,11 +143,12 @@ impl Settler<'_> {
             work.taken[input].fate = if moved.is_some() { Fate::Consumed } else { Fate::Open };
             added.extend(moved.into_iter().flatten());
         }
+        let moved_aside = !added.is_empty();
         self.shared
             .repository
             .apply(Change { leases: &work.leases, taken: &work.taken, added, ..Change::default() }, self.holds);
         self.shared.repository.release(self.holds);
-        Settled { rolled_back: true, ..Settled::default() }
+        Settled { rolled_back: true, moved_aside, ..Settled::default() }
     }
 
     fn damage(&self, item: &Queued) -> Option<String> {

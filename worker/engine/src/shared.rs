@@ -38,7 +38,7 @@ pub(crate) struct Shared {
 fn consume(leases: &[Lease]) -> impl Iterator<Item = (Taken, &Queued, &Lease)> {
     leases.iter().zip(0..).flat_map(|(lease, index)| {
         lease.places.clone().filter_map(move |place| {
-            let item = lease.items.get(place as usize)?.as_ref()?;
+            let item = lease.item(place)?;
             Some((Taken { lease: index, place, resumed: false, fate: Fate::Consumed }, item, lease))
         })
     })

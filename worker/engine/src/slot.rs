@@ -58,6 +58,7 @@ pub(crate) struct Totals {
 pub(crate) struct Problem {
     pub cause: String,
     pub since: Instant,
+    pub latest: Instant,
 }
 
 pub(crate) struct Slot {
@@ -133,7 +134,7 @@ impl Slot {
         self.version += 1;
         self.exclusive = self.running;
         (self.problem, self.resting_until, self.found_nothing) = (None, None, false);
-        self.scheduled_at = self.next_run().filter(|_| matches!(self.wiring.node.schedule, Schedule::Cron(_)));
+        self.scheduled_at = None;
     }
 
     pub fn is_active(&self, conditions: Conditions) -> bool {
@@ -205,7 +206,8 @@ impl Slot {
         let listens = self.wiring.is_source && matches!(self.supply, Supply::Listening | Supply::Finished);
         // Only a node that adds nothing to memory may run then, and taking from a prioritized queue sorts it.
         let sorts = || self.wiring.inputs.iter().any(|link| !link.connection.prioritizers.is_empty());
-        if conditions.congested && (!self.wiring.outputs.is_empty() || sorts()) {
+        // On a tight volume no queue can grow, and only the flow's moving on can free the room for a commit.
+        if conditions.congested && conditions.room != Room::Tight && (!self.wiring.outputs.is_empty() || sorts()) {
             return None;
         }
         // A listener refuses new work by itself, and must be able to hand in what it has already accepted.
@@ -227,7 +229,8 @@ impl Slot {
             self.idle.iter().enumerate().filter_map(|(index, task)| Some((task.wake_at?, Job::Trigger(index))));
         let timer = timers.min_by_key(|(time, _)| *time);
         let polls = self.wiring.is_source && !listens;
-        let has_run_once = conditions.to_exhaustion && self.supply == Supply::Endless && self.found_nothing;
+        let has_run_once =
+            conditions.to_exhaustion && self.supply == Supply::Endless && (self.found_nothing || self.running > 0);
         let poll = (polls && self.accepting.load(Relaxed) && !has_run_once).then(|| timer.map_or(now, |timer| timer.0));
         // A run to exhaustion does not wait for a source's schedule, unless the source has already run dry.
         let hurries = conditions.to_exhaustion && polls && !self.found_nothing;
@@ -263,11 +266,10 @@ impl Slot {
         if let Job::Trigger(_) = job {
             self.woken = false;
             limit = self.wiring.gate.as_ref().map_or(limit, |gate| gate.pass(&node.kind));
-            let is_scheduled = !matches!(node.schedule, Schedule::Events | Schedule::Period(Duration::ZERO));
-            if is_scheduled && self.scheduled_at.is_some_and(|time| time > now) && !self.wiring.is_source {
+            if self.wiring.is_scheduled() && self.scheduled_at.is_some_and(|time| time > now) && !self.wiring.is_source
+            {
                 limit = 0;
-            } else if self.probation > 0 || is_scheduled && !self.wiring.is_serial() {
-                // NiFi's processors take one FlowFile a trigger, and people use the schedule as a throttle.
+            } else if self.probation > 0 {
                 limit = 1;
             }
         }
@@ -278,6 +280,10 @@ impl Slot {
     pub fn started(&mut self, result: Result<Task, Fault>) {
         match result {
             Ok(task) => {
+                // A time that passed while it was not running, as on a standby, is over.
+                if self.idle.is_empty() && matches!(self.wiring.node.schedule, Schedule::Cron(_)) {
+                    self.scheduled_at = self.next_run();
+                }
                 self.serial = self.wiring.is_serial() || task.processor.is_serial();
                 self.needs_all_outputs = task.processor.needs_all_outputs();
                 self.supply = task.processor.supply();
@@ -337,6 +343,6 @@ impl Slot {
 
     fn note_problem(&mut self, cause: Option<String>) {
         let since = self.problem.as_ref().map_or_else(Instant::now, |problem| problem.since);
-        self.problem = cause.map(|cause| Problem { cause, since });
+        self.problem = cause.map(|cause| Problem { cause, since, latest: Instant::now() });
     }
 }

@@ -153,7 +153,10 @@ impl Task {
         let moved = settled.consumed.count + settled.produced.count > 0;
         self.is_flushed = (flushing || self.is_flushed) && !moved && taken == 0;
         // Bad data is no reason to wait: the next trigger takes fewer FlowFiles, or others.
-        let must_rest = yielded || fault.as_ref().is_some_and(|fault| taken == 0 || !matches!(fault, Fault::Data(_)));
+        let must_rest = yielded
+            || fault
+                .as_ref()
+                .is_some_and(|fault| !matches!(fault, Fault::Data(_)) || taken <= 1 && !settled.moved_aside);
         Outcome {
             asked,
             taken,
@@ -168,12 +171,15 @@ impl Task {
 
     /// Ends the instance. A listener first hands in what it has accepted, and every acknowledgement goes out, so
     /// that the next instance does not read the same data again.
-    pub fn stop(mut self) {
+    pub fn stop(mut self, latest: &Turn) {
         _ = guarded(|| {
             self.processor.stop();
             Ok(())
         });
-        let turn = self.desk.lock().turn.clone();
+        let mut turn = self.desk.lock().turn.clone();
+        if latest.wiring.is_connected && latest.wiring.node.relationships == turn.wiring.node.relationships {
+            turn = latest.clone();
+        }
         if turn.wiring.is_source && self.processor.supply() == Supply::Listening {
             self.trigger(turn);
         }

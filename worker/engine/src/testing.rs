@@ -248,7 +248,9 @@ impl TestRunner {
 
     /// Stops the processor and opens the repository again.
     pub fn restart(&mut self) {
-        self.task.take().into_iter().for_each(Task::stop);
+        if let Some(task) = self.task.take() {
+            task.stop(&self.turn(false));
+        }
         if let Some((shared, _)) = self.open.take() {
             shared.repository.close().expect("a commit");
         }
@@ -336,7 +338,7 @@ impl TestRunner {
                 resumed: false,
                 fate: Fate::Open,
             }));
-            items.extend(lease.places.clone().filter_map(|place| lease.items[place as usize].as_ref()));
+            items.extend(lease.places.clone().filter_map(|place| lease.item(place)));
         }
         repository.apply(Change { leases: &leases, taken: &taken, ..Change::default() }, &mut Holds::default());
         items.sort_by_key(|item| item.sequence);

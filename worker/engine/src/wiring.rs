@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use weir_flow::Input;
-use weir_flow::plan::{Connection, Node, NodeKind, Plan};
+use weir_flow::plan::{Connection, Node, NodeKind, Plan, Schedule};
 use weir_repository::{Queue, Repository, Room};
 
 use crate::gate::Gate;
@@ -70,6 +71,10 @@ impl Wiring {
 
     pub fn is_internal(&self) -> bool {
         matches!(self.node.kind, NodeKind::Internal(_))
+    }
+
+    pub fn is_scheduled(&self) -> bool {
+        !matches!(self.node.schedule, Schedule::Events | Schedule::Period(Duration::ZERO))
     }
 
     pub fn is_serial(&self) -> bool {

@@ -152,7 +152,7 @@ impl Core {
             Job::Stop => std::mem::take(&mut slot.idle),
             Job::Start | Job::Expire => Vec::new(),
         };
-        let accepting = slot.accepting.clone();
+        let (accepting, wiring) = (slot.accepting.clone(), slot.wiring.clone());
         slot.running += 1;
         slot.exclusive += usize::from(is_exclusive);
         board.running += 1;
@@ -165,8 +165,13 @@ impl Core {
             (Job::Trigger(_), Some(mut task)) => {
                 let was_scheduled = turn.limit > 0;
                 let outcome = MutexGuard::unlocked(board, || task.trigger(turn));
-                if outcome.consumed.count + outcome.produced.count > 0 {
+                let moved = outcome.consumed.count + outcome.produced.count > 0;
+                if moved {
                     board.last_movement = Instant::now();
+                }
+                // Content that was written and never queued changes no page, and still needs a sweep.
+                if moved || outcome.fault.is_some() {
+                    self.keeper.ask(Pending::Changes, false);
                 }
                 board.slots[index].flushing &= !task.is_flushed && task.holds_flowfiles();
                 board.slots[index].triggered(task, outcome, was_scheduled);
@@ -179,7 +184,9 @@ impl Core {
                 MutexGuard::unlocked(board, || self.expire(&turn));
                 board.slots[index].expired();
             }
-            (_, last) => MutexGuard::unlocked(board, || tasks.into_iter().chain(last).for_each(Task::stop)),
+            (_, last) => {
+                MutexGuard::unlocked(board, || tasks.into_iter().chain(last).for_each(|task| task.stop(&turn)))
+            }
         }
 
         let slot = &mut board.slots[index];
@@ -196,7 +203,12 @@ impl Core {
             conditions.congested = pending == Pending::Congested;
             conditions.stopping |= self.shared.failure.borrow().is_some();
         });
-        board.review_around(index);
+        // After a change of flow, what it gave back may belong to any node.
+        if job == Job::Stop || board.slots[index].removed || !Arc::ptr_eq(&wiring, &board.slots[index].wiring) {
+            board.review_all();
+        } else {
+            board.review_around(index);
+        }
         self.job_ended.notify_all();
     }
 

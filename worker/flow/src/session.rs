@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use smol_str::{SmolStr, ToSmolStr};
 
 use crate::content::{ContentAccess, INLINE_LIMIT, Window};
-use crate::transaction::{Backend, Birth, Destination, Fate, Fork, Note, Output, Taken, Trail, Transaction};
+use crate::transaction::{Backend, Birth, Destination, Fate, Fork, Lease, Note, Output, Taken, Trail, Transaction};
 use crate::{
     Attributes, Content, ContentReader, ContentWriter, EventKind, Fault, FlowFile, Id, IdSource, Level, NewContent,
     Result, Size, Snapshot, now_millis,
@@ -17,6 +17,8 @@ use crate::{
 
 /// The most FlowFiles that [`Session::batch`] gives, and a good number to make in one trigger.
 pub const MAX_BATCH: usize = 1024;
+/// A session that resumes from more pages keeps only the FlowFiles that it needs of those.
+const WHOLE_PAGES: usize = 16;
 /// Extents that a session keeps open.
 const WINDOWS: usize = 8;
 /// Content up to this size is read through those; larger content is streamed.
@@ -29,6 +31,8 @@ const WINDOWED: u64 = 64 << 10;
 pub struct Held {
     page: u64,
     place: u32,
+    /// The trigger that held it, and its index among that trigger's inputs.
+    held_in: (u64, u32),
 }
 
 /// Everything done in a session takes effect together, or not at all.
@@ -46,6 +50,7 @@ pub struct Session {
     inline: Arc<[u8]>,
     now: i64,
     flushing: bool,
+    triggers: u64,
 }
 
 /// For the engine.
@@ -69,11 +74,13 @@ impl Session {
             inline: Arc::default(),
             now: 0,
             flushing: false,
+            triggers: 0,
         }
     }
 
     pub fn begin(&mut self, flushing: bool) {
         (self.now, self.flushing) = (now_millis(), flushing);
+        self.triggers += 1;
     }
 
     /// Gives what was gathered, and whether it may be committed.
@@ -106,7 +113,7 @@ impl Session {
     }
 
     pub fn batch(&mut self) -> Result<Vec<FlowFile>> {
-        self.get(MAX_BATCH)
+        self.get(self.backend.batch_size())
     }
 
     pub fn get_one(&mut self) -> Result<Option<FlowFile>> {
@@ -175,9 +182,23 @@ impl Session {
     #[inline]
     pub fn resume(&mut self, held: Held) -> Result<FlowFile> {
         self.work.entangled = true;
-        let known = self.work.leases.iter().rposition(|lease| lease.page == held.page);
+        if let (trigger, input) = held.held_in
+            && trigger == self.triggers
+            && let Some((original, _)) = self.work.original(input)
+        {
+            let (snapshot, trail) = (original.flowfile.clone(), Trail { input: Some(input), ..Trail::default() });
+            self.work.taken[input as usize].fate = Fate::Open;
+            self.open += 1;
+            return Ok(FlowFile { snapshot, trail });
+        }
+        let has_it = |lease: &Lease| lease.page == held.page && lease.item(held.place).is_some();
+        let known = self.work.leases.iter().take(WHOLE_PAGES).rposition(has_it);
         if known.is_none() {
-            self.work.leases.push(self.backend.lend(held.page)?);
+            let mut lease = self.backend.lend(held.page)?;
+            if self.work.leases.len() >= WHOLE_PAGES {
+                (lease.items, lease.first) = (Arc::new(vec![lease.item(held.place).cloned()]), held.place);
+            }
+            self.work.leases.push(lease);
         }
         let flowfile = self.check_out(known.unwrap_or(self.work.leases.len() - 1), held.place, true);
         let flowfile = flowfile.ok_or_else(|| Fault::passing("a held FlowFile is no longer queued"))?;
@@ -199,7 +220,7 @@ impl Session {
 
     #[inline]
     fn check_out(&mut self, lease: usize, place: u32, resumed: bool) -> Option<FlowFile> {
-        let snapshot = self.work.leases[lease].items.get(place as usize)?.as_ref()?.flowfile.clone();
+        let snapshot = self.work.leases[lease].item(place)?.flowfile.clone();
         let trail = Trail { input: Some(self.work.taken.len() as u32), ..Trail::default() };
         self.work.taken.push(Taken { lease: lease as u32, place, resumed, fate: Fate::Open });
         self.open += 1;
@@ -401,11 +422,11 @@ impl Session {
         self.work.entangled = true;
         let Some(input) = flowfile.trail.input.filter(|_| flowfile.trail.birth == Birth::Taken) else {
             self.misuse = Some("a new FlowFile cannot be held".into());
-            return Held { page: 0, place: u32::MAX };
+            return Held { page: 0, place: u32::MAX, held_in: (0, 0) };
         };
         let taken = &mut self.work.taken[input as usize];
         taken.fate = Fate::Held;
-        Held { page: self.work.leases[taken.lease as usize].page, place: taken.place }
+        Held { page: self.work.leases[taken.lease as usize].page, place: taken.place, held_in: (self.triggers, input) }
     }
 
     /// Records an event, such as RECEIVE, FETCH or SEND with a transit URI. Leave credentials out of the detail.

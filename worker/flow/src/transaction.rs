@@ -31,13 +31,24 @@ pub struct Lease {
     pub page: u64,
     pub queue: Arc<str>,
     pub items: Items,
+    /// The place of the first of `items`, which need not be the whole page.
+    pub first: u32,
     pub places: Range<u32>,
+}
+
+impl Lease {
+    #[inline]
+    pub fn item(&self, place: u32) -> Option<&Queued> {
+        self.items.get(place.checked_sub(self.first)? as usize)?.as_ref()
+    }
 }
 
 /// The engine, as a session sees it.
 pub trait Backend: Send {
     /// Takes up to `count` FlowFiles from the incoming queues.
     fn take(&mut self, count: usize, into: &mut Vec<Lease>) -> Result<()>;
+    /// How many FlowFiles a processor gets that leaves the number to the engine.
+    fn batch_size(&self) -> usize;
     /// Lends a page in which the processor holds FlowFiles.
     fn lend(&mut self, page: u64) -> Result<Lease>;
     /// Says that these FlowFiles are about to be worked on, in case that kills the worker.
@@ -152,6 +163,6 @@ impl Transaction {
     pub fn original(&self, input: u32) -> Option<(&Queued, &Lease)> {
         let taken = self.taken.get(input as usize)?;
         let lease = &self.leases[taken.lease as usize];
-        Some((lease.items.get(taken.place as usize)?.as_ref()?, lease))
+        Some((lease.item(taken.place)?, lease))
     }
 }

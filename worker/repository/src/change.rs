@@ -60,7 +60,7 @@ impl Store {
             holds.0.remove(&lease.page).unwrap_or(Hold { places: Places::default(), bytes: 0, oldest: i64::MAX });
         self.update(lease.page, |page| {
             for &Taken { place, resumed, fate, .. } in run {
-                let Some(Some(Queued { flowfile, .. })) = lease.items.get(place as usize) else { continue };
+                let Some(Queued { flowfile, .. }) = lease.item(place) else { continue };
                 if resumed {
                     hold.places.remove(place);
                     hold.bytes -= flowfile.size();

@@ -126,7 +126,7 @@ impl Claims {
         loop {
             let space = self.volume.space(&self.folder);
             let reserve = Volume::reserve(space) / if for_source { 1 } else { 4 };
-            if space.available >= reserve + bytes {
+            if space.available >= reserve + bytes + self.volume.unwritten.load(Relaxed) {
                 return Ok(());
             } else if !self.trim_archive(0) {
                 let (left, capacity) = (Size(space.available), Size(space.capacity));
@@ -145,7 +145,7 @@ impl Claims {
 
     /// Takes a claim back from the writer that finished an extent in it.
     pub fn give_back(&self, claim: Appendable) {
-        let limits = self.volume.limits.lock().clone();
+        let limits = self.volume.limits();
         let mut table = self.table.lock();
         table.needed.entry(claim.id).and_modify(|known| known.unsynced = true);
         if claim.extents < limits.max_flowfiles_per_claim && claim.size < limits.max_appendable_size {
@@ -181,8 +181,7 @@ impl Claims {
 
     /// Archives claims that the state on disk no longer names.
     pub fn retire(&self, ids: &[u64]) {
-        // `space` locks the limits too, so the two must not share a statement.
-        let limits = self.volume.limits.lock().clone();
+        let limits = self.volume.limits();
         let capacity = self.volume.space(&self.folder).capacity;
         let kept = limits.content_archive_size.min(capacity / 8);
         let limit = if limits.exports_content { capacity / 4 } else { kept };
@@ -213,7 +212,7 @@ impl Claims {
             table.archive_bytes -= size;
             let was_exported = table.exported.remove(&id);
             drop(table);
-            if !was_exported && self.volume.limits.lock().exports_content {
+            if !was_exported && self.volume.limits().exports_content {
                 self.volume
                     .report("old content was removed for want of room before it reached the archive's bucket".into());
             }

@@ -104,8 +104,8 @@ pub struct Repository {
     store: Mutex<Store>,
     log: Mutex<Log>,
     sweeping: Mutex<()>,
-    /// The store's figures as of its last change, for callers that must not wait for it.
-    gauges: Mutex<(Pending, u64)>,
+    /// As of the store's last change, for callers that must not wait for it.
+    pending: Mutex<Pending>,
     largest_claim: AtomicU64,
     _locks: [Box<dyn Send + Sync>; 2],
 }
@@ -133,6 +133,7 @@ impl Repository {
             limits: Mutex::new(limits),
             content_volume,
             log_bytes: AtomicU64::new(0),
+            unwritten: AtomicU64::new(0),
             content_bytes: AtomicU64::new(0),
             reports: Mutex::default(),
             failure: Mutex::default(),
@@ -147,7 +148,7 @@ impl Repository {
             store: Mutex::new(Store::new(segments, recovered)),
             log: Mutex::new(log),
             sweeping: Mutex::default(),
-            gauges: Mutex::new((Pending::Changes, 0)),
+            pending: Mutex::new(Pending::Changes),
             largest_claim: AtomicU64::new(0),
             _locks: locks,
         };
@@ -166,7 +167,7 @@ impl Repository {
     }
 
     pub fn set_limits(&self, limits: Repositories) {
-        *self.volume.limits.lock() = limits;
+        self.volume.set_limits(limits);
     }
 
     /// The queue of this name. A new one is first in, first out.
@@ -207,7 +208,7 @@ impl Repository {
         self.with_store(|store| {
             let items = store.load(page)?;
             store.pages.entry(page).and_modify(|lent| lent.loans += 1);
-            Ok(Lease { page, queue: store.pages[&page].summary.queue.clone(), items, places: 0..0 })
+            Ok(Lease { page, queue: store.pages[&page].summary.queue.clone(), items, first: 0, places: 0..0 })
         })
     }
 
@@ -254,13 +255,13 @@ impl Repository {
     }
 
     pub fn pending(&self) -> Pending {
-        self.gauges.lock().0
+        *self.pending.lock()
     }
 
     /// Looks at the volumes. The archive gives way before anything has to wait.
     pub fn room(&self) -> Room {
         // A flow that transforms its largest content needs room for the result, and a source may bring another.
-        let (unwritten, headroom) = (self.gauges.lock().1, 2 * self.largest_claim.load(Relaxed));
+        let (unwritten, headroom) = (self.volume.unwritten.load(Relaxed), 2 * self.largest_claim.load(Relaxed));
         let rate = |space: Space, headroom: u64| match space.available.saturating_sub(unwritten) {
             left if left < Volume::reserve(space) / 2 => Room::Tight,
             left if left < Volume::reserve(space) + headroom => Room::NearlyFull,
@@ -320,7 +321,8 @@ impl Repository {
         } else {
             Pending::Changes
         };
-        *self.gauges.lock() = (pending, store.unwritten);
+        *self.pending.lock() = pending;
+        self.volume.unwritten.store(store.unwritten, Relaxed);
         result
     }
 }

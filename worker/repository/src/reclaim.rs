@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::{HashMap, HashSet};
 use weir_flow::content::{Extent, Pin};
@@ -37,14 +38,14 @@ struct Copies {
 impl Repository {
     /// Whether the files take more than the promise allows.
     pub fn is_wasteful(&self) -> bool {
-        let (claims, segments) = self.choose_victims(&self.log.lock());
+        let (claims, segments) = self.choose_victims();
         !claims.is_empty() || !segments.is_empty()
     }
 
     /// Does a bounded step of copying, and tells whether there was any to do. The next sweep frees what it emptied.
+    /// Commits may go on meanwhile, but only one thread may reclaim.
     pub fn reclaim(&self) -> Result<bool> {
-        let log = self.log.lock();
-        let (claims, segments) = self.choose_victims(&log);
+        let (claims, segments) = self.choose_victims();
         let store = self.store.lock();
         let affected = store.pages.iter().filter(|(_, page)| {
             let in_segment = segments.contains(&page.summary.location.segment)
@@ -63,14 +64,15 @@ impl Repository {
                 Err(Fault::Damaged(_)) => {}
                 Err(fault) => return Err(fault),
             }
-            if copies.bytes + self.store.lock().unwritten > self.volume.tuning.memory / 4 && moved {
+            if moved && copies.bytes + self.volume.unwritten.load(Relaxed) > self.volume.tuning.memory / 4 {
                 break;
             }
         }
         Ok(moved)
     }
 
-    fn choose_victims(&self, log: &crate::log::Log) -> (HashSet<u64>, HashSet<u64>) {
+    fn choose_victims(&self) -> (HashSet<u64>, HashSet<u64>) {
+        let log = self.log.lock();
         let census = self.store.lock().census();
         let with_live =
             |live: &HashMap<u64, u64>, (number, size): (u64, u64)| Some((number, size, *live.get(&number)?));
@@ -91,7 +93,7 @@ impl Repository {
     /// Has a page written again, with its content out of the given claims. Places keep their meaning.
     fn rewrite(&self, id: u64, claims: &HashSet<u64>, copies: &mut Copies) -> Result<bool> {
         let loaded = self.with_store(|store| {
-            let alive = store.pages.get(&id).map(|page| page.summary.alive);
+            let alive = store.pages.get(&id).filter(|page| page.loans == 0).map(|page| page.summary.alive);
             alive.map(|alive| store.load(id).map(|items| (alive, items))).transpose()
         });
         let Some((alive, old)) = loaded? else { return Ok(false) };
@@ -105,6 +107,8 @@ impl Repository {
             }
         }
         let new: Items = Arc::new(new);
+        // A commit under way would take the page that it writes for the one in memory.
+        let _no_commit = self.log.lock();
         Ok(self.with_store(|store| {
             // A session that has the page on loan still names the old claim, and would outlive it.
             let Some(page) = store.pages.get_mut(&id).filter(|page| page.loans == 0) else { return false };

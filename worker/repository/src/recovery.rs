@@ -82,7 +82,12 @@ impl Reader<'_> {
         if offset > 0 && end == self.size {
             for (id, summary) in &record.pages {
                 if summary.location.segment == self.number && summary.location.offset > offset {
-                    self.segments.read_page(*id, summary)?;
+                    let ignored = |fault: &Fault| {
+                        format!("the last commit before the crash is not whole, and is undone: {fault}")
+                    };
+                    self.segments
+                        .read_page(*id, summary)
+                        .inspect_err(|fault| self.segments.volume.report(ignored(fault)))?;
                 }
             }
         }

@@ -209,25 +209,28 @@ impl Store {
                 Some(more) if more >= 2 * count => {
                     return self.queues[queue].lane(order).small.extend([earlier, newest]);
                 }
-                Some(_) => newest = self.regroup(queue, order, &[earlier, newest]).unwrap_or(newest),
+                Some(_) => newest = self.regroup(queue, order, &[earlier, newest], i64::MAX).unwrap_or(newest),
             }
         }
     }
 
     /// Moves the free FlowFiles of those pages that are in memory into new pages that do not overlap.
-    pub fn regroup(&mut self, queue: usize, order: Order, ids: &[u64]) -> Option<u64> {
+    /// Only those whose penalty ends by `due` move.
+    pub fn regroup(&mut self, queue: usize, order: Order, ids: &[u64], due: i64) -> Option<u64> {
         let mut moved = Vec::new();
         for &id in ids {
             let Some(items) = self.pages.get(&id).and_then(|page| Some(page.resident.as_ref()?.items.clone())) else {
                 continue;
             };
             self.update(id, |page| {
-                for (place, item) in page::at(&items, std::mem::take(&mut page.free)) {
+                for (place, item) in page::at(&items, page.free).filter(|(_, item)| item.not_before <= due) {
+                    page.free.remove(place);
+                    page.free_bytes -= item.flowfile.size();
                     page.summary.alive.remove(place);
                     page.summary.count_out(&item.flowfile);
-                    moved.push(item.clone());
+                    let not_before = if order == Order::PENALIZED { item.not_before } else { 0 };
+                    moved.push(Queued { not_before, ..item.clone() });
                 }
-                page.free_bytes = 0;
             });
         }
         self.paginate(queue, order, moved)

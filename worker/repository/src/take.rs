@@ -45,10 +45,12 @@ impl Store {
                     Err(Fault::Damaged(_)) if !self.pages.contains_key(&id) => continue,
                     other => other?,
                 };
-                let regrouped = if self.pages[&id].summary.order == order {
+                // Those whose penalty is over go first, unless prioritizers must have their say.
+                let (sorted_by, wanted) = (self.pages[&id].summary.order, self.queues[queue].order);
+                let regrouped = if sorted_by == wanted || order == Order::PENALIZED && wanted == Order::default() {
                     self.take_from(id, &items, next, appetite, into) && self.merge_interleaved(queue, order, id)
                 } else {
-                    self.regroup(queue, order, &[id]).is_some()
+                    self.regroup(queue, wanted, &[id], appetite.now).is_some()
                 };
                 // Sorting must not fill the memory: the caller commits, and asks again.
                 if regrouped && self.is_congested() {
@@ -100,7 +102,7 @@ impl Store {
         let is_due =
             ids.len() >= MERGE_WIDTH || ids.len() > 1 && ids.iter().filter_map(weight).sum::<u64>() > self.memory() / 3;
         if is_due {
-            self.regroup(queue, order, &ids);
+            self.regroup(queue, order, &ids, i64::MAX);
         } else {
             self.queues[queue].lane(order).interleaved = ids;
         }
@@ -136,7 +138,13 @@ impl Store {
             }
             for places in taken.runs() {
                 page.loans += 1;
-                into.push(Lease { page: id, queue: page.summary.queue.clone(), items: items.clone(), places });
+                into.push(Lease {
+                    page: id,
+                    queue: page.summary.queue.clone(),
+                    items: items.clone(),
+                    first: 0,
+                    places,
+                });
             }
         });
     }

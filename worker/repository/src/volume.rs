@@ -38,6 +38,8 @@ pub(crate) struct Volume {
     /// The claims' folder, if it has a volume of its own, to which the group's size does not apply.
     pub content_volume: Option<PathBuf>,
     pub log_bytes: AtomicU64,
+    /// The weight of the pages that the next commit must find room for.
+    pub unwritten: AtomicU64,
     /// Claims, archived or not.
     pub content_bytes: AtomicU64,
     pub reports: Mutex<Vec<String>>,
@@ -46,13 +48,22 @@ pub(crate) struct Volume {
 }
 
 impl Volume {
+    /// A copy, so that no caller holds the lock while it calls something that takes it too.
+    pub fn limits(&self) -> Repositories {
+        self.limits.lock().clone()
+    }
+
+    pub fn set_limits(&self, limits: Repositories) {
+        *self.limits.lock() = limits;
+    }
+
     /// The volume that a folder is on, or the group's share of it.
     pub fn space(&self, folder: &Path) -> Space {
         let real = self.fs.space(folder).unwrap_or(Space { capacity: u64::MAX, available: u64::MAX });
-        let size = self.limits.lock().size.filter(|_| self.content_volume.as_deref() != Some(folder));
+        let size = self.limits().size.filter(|_| self.content_volume.as_deref() != Some(folder));
         let Some(size) = size else { return real };
         let content = if self.content_volume.is_none() { self.content_bytes.load(Relaxed) } else { 0 };
-        let history = if self.limits.lock().provenance_has_volume { 0 } else { self.recorder.disk_use() };
+        let history = if self.limits().provenance_has_volume { 0 } else { self.recorder.disk_use() };
         let used = self.log_bytes.load(Relaxed) + content + history;
         Space { capacity: real.capacity.min(size), available: real.available.min(size.saturating_sub(used)) }
     }
@@ -64,7 +75,7 @@ impl Volume {
 
     /// Waits until these bytes fit the cap on the write rate.
     pub fn pace(&self, bytes: usize) {
-        let Some(rate) = self.limits.lock().max_write_rate else { return };
+        let Some(rate) = self.limits().max_write_rate else { return };
         let (now, mut paid_until) = (Instant::now(), self.paid_until.lock());
         *paid_until = (*paid_until).max(now) + Duration::from_secs_f64(bytes as f64 / rate.max(1) as f64);
         let wait = (*paid_until - now).saturating_sub(BURST);

@@ -170,7 +170,8 @@ impl History {
         self.model =
             self.possible.iter().find(|model| model.session == stored).expect("a state that was committed").clone();
         while !self.disk.machine().is_dead() && !matches!(self.step(&repository), Err(Fault::Storage(_))) {
-            assert_eq!(repository.take_reports(), Vec::<String>::new());
+            let reports = repository.take_reports();
+            assert!(reports.iter().all(|report| report.starts_with("the last commit")), "{reports:?}");
         }
         self.disk.machine().calls_left = Some(0);
         (self.sessions, self.holds, self.held) = Default::default();
