@@ -5,6 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.ConfigurableComponent;
 import org.apache.nifi.components.PropertyDescriptor;
@@ -19,11 +22,24 @@ import org.apache.nifi.util.TestRunners;
 
 /** Runs the cases in one JSON file through NiFi's own processors, and writes what they did to another. */
 public final class Recorder {
+    private static final int SECONDS_PER_CASE = 90;
+
     public static void main(String[] arguments) throws Exception {
         ObjectMapper json = new ObjectMapper();
         ArrayNode answers = json.createArrayNode();
         for (JsonNode test : json.readTree(new File(arguments[0]))) {
-            record(test, answers.addObject());
+            ObjectNode answer = answers.addObject();
+            FutureTask<Void> task = new FutureTask<>(() -> {
+                record(test, answer);
+                return null;
+            });
+            new Thread(task).start();
+            try {
+                task.get(SECONDS_PER_CASE, TimeUnit.SECONDS);
+            } catch (TimeoutException endless) {
+                System.err.println("NiFi does not finish the case '" + test.get("name").asText() + "'");
+                System.exit(1);
+            }
         }
         json.writeValue(new File(arguments[1]), answers);
         // Some processors leave threads behind.
