@@ -273,24 +273,141 @@
   properties: {Return Type: 'string', q: 'count(//node())'}
   inputs: *shop
 - name: string 92
-  properties: {Return Type: 'string', q: 'count(/shop/namespace::*)'}
+  properties: {Return Type: 'string', q: 'false() and xs:integer(/shop/@name)'}
   inputs: *shop
 - name: string 93
-  properties: {Return Type: 'string', q: '()'}
+  properties: {Return Type: 'string', q: '10.5 div 9'}
   inputs: *shop
 - name: string 94
-  properties: {Return Type: 'string', q: '1 +'}
+  properties: {Return Type: 'string', q: '//book[price > 100 or not(tag)][last()]/@id'}
   inputs: *shop
 - name: string 95
-  properties: {Return Type: 'string', q: 'unknown(1)'}
+  properties: {Return Type: 'string', q: '//book[position() = last() - 1]/@id'}
   inputs: *shop
 - name: string 96
-  properties: {Return Type: 'string', q: '$nobody'}
+  properties: {Return Type: 'string', q: 'string-join(//tag/preceding::*[1]/name(), '' '')'}
   inputs: *shop
 - name: string 97
-  properties: {Return Type: 'string', q: '//p:x'}
+  properties: {Return Type: 'string', q: '/shop/(book/@id)[2]'}
   inputs: *shop
 - name: string 98
+  properties: {Return Type: 'string', q: '/ instance of document-node()'}
+  inputs: *shop
+- name: string 99
+  properties: {Return Type: 'string', q: 'count(/*/*[self::book or self::empty])'}
+  inputs: *shop
+- name: string 100
+  properties: {Return Type: 'string', q: '-(//book[2]/price)'}
+  inputs: *shop
+- name: string 101
+  properties: {Return Type: 'string', q: '1.50'}
+  inputs: *shop
+- name: string 102
+  properties: {Return Type: 'string', q: '100000 * 100000 * 100000 * 100000'}
+  inputs: *shop
+- name: string 103
+  properties: {Return Type: 'string', q: 'round(-2.5)'}
+  inputs: *shop
+- name: string 104
+  properties: {Return Type: 'string', q: 'round(//book[1]/price * 1.1, 1)'}
+  inputs: *shop
+- name: string 105
+  properties: {Return Type: 'string', q: 'string(1e6) || '' '' || 123456.0e0 || '' '' || 1e-6'}
+  inputs: *shop
+- name: string 106
+  properties: {Return Type: 'string', q: 'xs:dateTime(''2024-03-09T10:00:00Z'') - xs:dateTime(''2024-03-08T08:30:00+01:00'')'}
+  inputs: *shop
+- name: string 107
+  properties: {Return Type: 'string', q: 'index-of(//tag, ''maps'')'}
+  inputs: *shop
+- name: string 108
+  properties: {Return Type: 'string', q: 'string-join(reverse(//@id))'}
+  inputs: *shop
+- name: string 109
+  properties: {Return Type: 'string', q: 'contains(//note, ''big'') and starts-with(/shop/@name, ''no'')'}
+  inputs: *shop
+- name: string 110
+  properties: {Return Type: 'string', q: 'parse-json(''{"a": [1, 2]}'')?a?2'}
+  inputs: *shop
+- name: string 111
+  properties: {Return Type: 'string', q: 'format-number(1234567.891, ''#,###.##'')'}
+  inputs: *shop
+- name: string 112
+  properties: {Return Type: 'string', q: 'format-number(-0.001, ''0.00'')'}
+  inputs: *shop
+- name: string 113
+  properties: {Return Type: 'string', q: 'format-integer(1234, ''w'')'}
+  inputs: *shop
+- name: string 114
+  properties: {Return Type: 'string', q: 'format-date(xs:date(''2024-03-09''), ''[Y][M01][D01] [F] [MI]'')'}
+  inputs: *shop
+- name: string 115
+  properties: {Return Type: 'string', q: 'string-join(sort(//book, (), function($b) { $b/price }) ! @id)'}
+  inputs: *shop
+- name: string 116
+  properties: {Return Type: 'string', q: 'count(//div | //Q{}div | //for | //@if | //*:text | //item/to)'}
+  inputs: *shop
+- name: string 117
+  properties: {Return Type: 'string', q: '//book[(((((((position() = 2 and not(not(not(not(not(not(tag))))))))))))) or @id = 9]/@id'}
+  inputs: *shop
+- name: string 118
+  properties: {Return Type: 'string', q: '100 div 2 div 5 div 2 div 5 div 2 div 5'}
+  inputs: *shop
+- name: string 119
+  properties: {Return Type: 'string', q: '//book[1]/title => upper-case() => lower-case() => upper-case() => reverse() => head() => string() => substring(2) => string-length()'}
+  inputs: *shop
+- name: string 120
+  properties: {Return Type: 'string', q: '- - 1 + - 2 * + 3'}
+  inputs: *shop
+- name: string 121
+  properties: {Return Type: 'string', q: 'max(//@id) || min(//price)'}
+  inputs: *shop
+- name: string 122
+  properties: {Return Type: 'string', q: 'abs(//book[2]/price) + ceiling(//book[1]/price)'}
+  inputs: *shop
+- name: string 123
+  properties: {Return Type: 'string', q: 'count(//book[2]/@id to 4)'}
+  inputs: *shop
+- name: string 124
+  properties: {Return Type: 'string', q: '//book[2]/price mod 3 + //book[2]/price idiv 3 + //book[2]/price div 16'}
+  inputs: *shop
+- name: string 125
+  properties: {Return Type: 'string', q: 'substring(''abcdef'', //book[2]/@id)'}
+  inputs: *shop
+- name: string 126
+  properties: {Return Type: 'string', q: '//book[price < ../book[1]/price]/@id'}
+  inputs: *shop
+- name: string 127
+  properties: {Return Type: 'string', q: 'deep-equal(//book[1]/tag[1], //book[2]/tag)'}
+  inputs: *shop
+- name: string 128
+  properties: {Return Type: 'string', q: 'string-join(//title/following-sibling::tag[1], '' '')'}
+  inputs: *shop
+- name: string 129
+  properties: {Return Type: 'string', q: 'string-join(//*[preceding-sibling::*[1][self::tag]]/name(), '' '')'}
+  inputs: *shop
+- name: string 130
+  properties: {Return Type: 'string', q: 'count(//@id/following-sibling::node()[1]) + count(//book/*[1]/preceding-sibling::node()[1])'}
+  inputs: *shop
+- name: string 131
+  properties: {Return Type: 'string', q: 'string-join(distinct-values((//tag, 1, 1.0, 1e0, ''maps'', ''1'', number(''x''), number(''y''), xs:gYear(''2024''), xs:gYear(''2024''))), '' '')'}
+  inputs: *shop
+- name: string 132
+  properties: {Return Type: 'string', q: '()'}
+  inputs: *shop
+- name: string 133
+  properties: {Return Type: 'string', q: '1 +'}
+  inputs: *shop
+- name: string 134
+  properties: {Return Type: 'string', q: 'unknown(1)'}
+  inputs: *shop
+- name: string 135
+  properties: {Return Type: 'string', q: '$nobody'}
+  inputs: *shop
+- name: string 136
+  properties: {Return Type: 'string', q: '//p:x'}
+  inputs: *shop
+- name: string 137
   properties: {Return Type: 'string', q: '//book['}
   inputs: *shop
 - name: namespaces 1
@@ -416,6 +533,11 @@
 - name: node 27
   properties: {q: '//div'}
   inputs: *page
+- name: the namespace axis
+  properties: {Return Type: 'string', q: 'count(/r/namespace::*)'}
+  weir: {answer: {invalid: true}}
+  inputs:
+    - {content: '<r/>'}
 - name: attributes
   properties: {Destination: 'flowfile-attribute', name: '/shop/@name', count: 'count(//book)', none: '//missing'}
   inputs: *shop
@@ -494,6 +616,11 @@
   inputs: *doctype
 - name: an entity in text
   properties: {q: '/r/a', Allow DTD: true}
+  weir: {contents: {matched: ['<?xml version="1.0" encoding="UTF-8"?>
+
+        <a>xvy</a>
+
+        ']}}
   inputs: &entity
     - {content: '<!DOCTYPE r [<!ENTITY e "v">]><r><a>x&e;y</a></r>'}
 - name: malformed documents

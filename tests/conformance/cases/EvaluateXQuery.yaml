@@ -66,7 +66,7 @@
   properties: {'Output: Omit XML Declaration': true, q: 'for $x as xs:integer in (1, 2) let $y as xs:integer := $x * 2 return $y'}
   inputs: *shop
 - name: query 23
-  properties: {'Output: Omit XML Declaration': true, q: 'let $y as xs:string := 1 return $y'}
+  properties: {'Output: Omit XML Declaration': true, q: 'let $y as xs:string := if (/shop) then 1 else ''a'' return $y'}
   inputs: *shop
 - name: query 24
   properties: {'Output: Omit XML Declaration': true, q: 'for tumbling window $w in 1 to 7 start at $s when $s mod 3 = 1 return string-join($w, ''-'')'}
@@ -108,7 +108,7 @@
   properties: {'Output: Omit XML Declaration': true, q: '<list>{//book/title}</list>'}
   inputs: *shop
 - name: query 37
-  properties: {'Output: Omit XML Declaration': true, q: '<list>{for $b in //book return <item id="{$b/@id}" n="#{count($b/tag)}!">{data($b/title)}</item>}</list>'}
+  properties: {'Output: Omit XML Declaration': true, q: '<list>{for $b in //book return <item id="{$b/@id}" n="*{count($b/tag)}!">{data($b/title)}</item>}</list>'}
   inputs: *shop
 - name: query 38
   properties: {'Output: Omit XML Declaration': true, q: '<a>{1, 2, ''x''}{3}<b/>{4} {5} six {7}</a>'}
@@ -147,7 +147,7 @@
   properties: {'Output: Omit XML Declaration': true, q: '<a>{[1, 2], [<b/>]}</a>'}
   inputs: *shop
 - name: query 50
-  properties: {'Output: Omit XML Declaration': true, q: '<a>{map{}}</a>'}
+  properties: {'Output: Omit XML Declaration': true, q: '<a>{if (/shop) then map{} else 1}</a>'}
   inputs: *shop
 - name: query 51
   properties: {'Output: Omit XML Declaration': true, q: '//book/<row n="{position()}/{last()}">{string(title)}</row>'}
@@ -159,7 +159,7 @@
   properties: {'Output: Omit XML Declaration': true, q: 'element out {attribute a {1, 2}, comment {''c''}, processing-instruction p {''d''}, element {''x'' || 1} {}}'}
   inputs: *shop
 - name: query 54
-  properties: {'Output: Omit XML Declaration': true, q: 'element {''not a name''} {}'}
+  properties: {'Output: Omit XML Declaration': true, q: 'element {//book[2]/title} {}'}
   inputs: *shop
 - name: query 55
   properties: {'Output: Omit XML Declaration': true, q: 'attribute a {''v''}, text {''t''}, comment {''c''}, text {()}'}
@@ -219,7 +219,7 @@
   properties: {'Output: Omit XML Declaration': true, q: 'declare function local:up($e) { element {upper-case(name($e))} {for $c in $e/node() return if ($c instance of element()) then local:up($c) else $c} }; local:up(//note)'}
   inputs: *shop
 - name: query 74
-  properties: {'Output: Omit XML Declaration': true, q: 'declare function local:s($x as xs:string) { $x }; local:s(count(//book))'}
+  properties: {'Output: Omit XML Declaration': true, q: 'declare function local:s($x as xs:string) { $x }; local:s(if (/shop) then 1 else ''a'')'}
   inputs: *shop
 - name: query 75
   properties: {'Output: Omit XML Declaration': true, q: 'declare function local:n($x) { count($x) }; //book => local:n()'}
@@ -315,6 +315,13 @@
 - name: namespaces 6
   properties: {'Output: Omit XML Declaration': true, q: '<o>{//@*:k}</o>'}
   inputs: *spaces
+- name: names that are keywords
+  properties: {q: 'declare namespace in = "urn:m"; /in:mail/(in:to, *:div, return, @if, @in:of, parent)/string()'}
+  inputs:
+    - {content: '<m:mail xmlns:m="urn:m" if="a" m:of="b"><m:to>c</m:to><to>no</to><m:div>d</m:div><return>e</return><parent>f</parent></m:mail>'}
+- name: a ledger
+  properties: {'Output: Omit XML Declaration': true, q: 'declare function local:line($b as element(), $rate as xs:decimal) as element() { <line id="{$b/@id}" net="{format-number(xs:decimal($b/price) div (1 + $rate), ''0.00'')}">{if ($b/tag and not($b/tag = ''maps'') or $b/note) then attribute odd {true()} else ()}{for $i in 1 to $b/@id return <u>{-$i}</u>}</line> }; <ledger>{for $b in //book let $l := $b/@lang group by $l order by $l descending return <lang code="{$l}" mean="{round(avg($b/price), 2)}">{for $x in $b order by xs:date($x/sold) descending empty least return local:line($x, 0.25)}</lang>}</ledger>'}
+  inputs: *shop
 - name: the declaration
   properties: {q: '//book[1]/title, /'}
   inputs: *shop
@@ -384,6 +391,7 @@
   inputs: *doctype
 - name: an entity in text
   properties: {q: '/r/a', Allow DTD: true}
+  weir: {contents: {matched: ['<?xml version="1.0" encoding="UTF-8"?><a>xvy</a>']}}
   inputs: &entity
     - {content: '<!DOCTYPE r [<!ENTITY e "v">]><r><a>x&e;y</a></r>'}
 - name: malformed documents

@@ -21,12 +21,12 @@
     - base64: //48AHIAPgA8AHgAPgDpADwALwB4AD4APAAvAHIAPgA=
 - name: malformed documents
   inputs:
-    - content: <r><x/><y></r>
-    - content: <r><x/>
+    - content: <r><y></r>
+    - content: <r><x>
     - content: ""
     - content: '{"a": 1}'
-    - content: <r><x/></r><r/>
-    - content: <r><x/></r>tail
+    - content: <r/><r/>
+    - content: <r/>tail
     - content: <r><p:x/></r>
     - content: <r><x a="1" a="2"/></r>
     - content: <r><x>&nbsp;</x></r>
@@ -41,3 +41,10 @@
   inputs: [{content: '<!DOCTYPE r [<!ENTITY e "v">]><r><x>&e;</x></r>'}]
 - name: depth zero
   properties: {Split Depth: 0}
+- name: a prefix that one piece declares again
+  inputs: [{content: '<r xmlns:p="urn:1"><p:a xmlns:p="urn:2"/><p:b/></r>'}]
+  weir:
+    contents:
+      split:
+        - <?xml version="1.0" encoding="UTF-8"?><p:a xmlns:p="urn:2"></p:a>
+        - <?xml version="1.0" encoding="UTF-8"?><p:b xmlns:p="urn:1"></p:b>

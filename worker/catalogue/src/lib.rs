@@ -11,8 +11,10 @@ pub fn catalogue() -> Catalogue {
     let crates = [
         weir_cache::all(),
         weir_http::all(),
+        weir_json::all(),
         weir_packaging::all(),
         weir_processors::all(),
+        weir_xml::all(),
     ];
     crates.into_iter().flatten().copied().collect()
 }
