@@ -3,5 +3,6 @@
 mod api;
 mod commands;
 mod harness;
+mod provenance;
 mod reload;
 mod run;
