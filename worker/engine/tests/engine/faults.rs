@@ -146,3 +146,43 @@ fn bulletins_keep_to_their_level_and_show_no_secret() {
     assert!(flow.has_bulletin("the password ******** is wrong") && !flow.has_bulletin("only for the log"));
     assert_eq!(flow.events(EventKind::Route)[0].detail.as_deref(), Some("the password ******** is wrong"));
 }
+
+#[test]
+fn a_bin_that_fills_and_fails_in_one_session_is_retried_once_each() {
+    let mut flow = Flow::new();
+    flow.source("source", 40, 1);
+    let (bin, faults) = (parking_lot::Mutex::new(Vec::new()), AtomicU32::new(0));
+    let merge = flow.script("merge", move |session| {
+        let mut bin = bin.lock();
+        bin.extend(session.get(40)?.into_iter().map(|flowfile| session.hold(flowfile)).collect::<Vec<_>>());
+        for held in bin.drain(..) {
+            let member = session.resume(held)?;
+            session.transfer(member, "failure");
+        }
+        if faults.fetch_add(1, SeqCst) % 3 == 1 { Err(Fault::passing("no room")) } else { Ok(()) }
+    });
+    merge.retry =
+        Some(Retry { relationships: vec!["failure".into()], count: 2, yields: false, max_backoff: Duration::ZERO });
+    let failed = flow.sink("failed");
+    flow.chain(&["source", "merge"]);
+    flow.connect("merge", "failure", "failed");
+    flow.run().unwrap();
+    assert_eq!((sorted(&failed), flow.engine().status().queued_bytes), (upto(40), 0));
+}
+
+#[test]
+fn content_of_sessions_that_roll_back_is_swept() {
+    let (mut flow, attempts) = (Flow::new(), std::sync::Arc::new(AtomicU32::new(0)));
+    flow.plan.repositories.content_archive_size = 0;
+    let counted = attempts.clone();
+    flow.script("source", move |session| {
+        if counted.fetch_add(1, SeqCst) >= 70 {
+            return Ok(());
+        }
+        let mut flowfile = session.create();
+        session.write(&mut flowfile, &[0; 20_000])?;
+        Err(Fault::passing("the connection broke"))
+    });
+    flow.start(false);
+    until(|| attempts.load(SeqCst) > 70 && flow.engine().status().disk.content_bytes == 0);
+}

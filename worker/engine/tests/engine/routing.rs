@@ -183,3 +183,27 @@ fn a_replay_queues_a_copy_and_emptying_a_queue_records_each_drop() {
     let replay = flow.events(EventKind::Replay).remove(0);
     assert_eq!((replay.flowfile.id, replay.relatives), (copy, vec![dropped.id]));
 }
+
+#[test]
+fn a_bin_may_hold_flowfiles_of_very_many_pages() {
+    let (mut flow, bin) = (Flow::new(), Mutex::new(Vec::new()));
+    flow.source("source", 12_000, 300);
+    flow.script("bin", move |session| {
+        for flowfile in session.batch()? {
+            if number(&flowfile).is_multiple_of(100) {
+                bin.lock().push(session.hold(flowfile))
+            } else {
+                session.remove(flowfile)
+            }
+        }
+        for held in bin.lock().extract_if(.., |_| session.is_flushing()).collect::<Vec<_>>() {
+            let member = session.resume(held)?;
+            session.transfer(member, "success");
+        }
+        Ok(())
+    });
+    let seen = flow.sink("sink");
+    flow.chain(&["source", "bin", "sink"]);
+    flow.run().unwrap();
+    assert!(seen.lock().iter().copied().eq((0..12_000).step_by(100)));
+}

@@ -129,3 +129,22 @@ fn draining_stops_the_source_and_empties_the_queues() {
     let made = flow.engine().status().components[0].flowfiles_out;
     assert!(*seen.lock() == upto(made));
 }
+
+#[test]
+fn a_cron_time_that_passed_on_standby_is_not_made_up() {
+    let (mut flow, times) = (Flow::new(), Log::default());
+    let log = times.clone();
+    let source = flow.script("source", move |_| {
+        log.lock().push(now_millis());
+        Ok(())
+    });
+    (source.schedule, source.primary_only) = (Schedule::Cron(Cron::parse("* * * * * ?", None).unwrap()), true);
+    flow.start(false).set_primary(false);
+    let began = now_millis();
+    until(|| now_millis() > began + 1200 && now_millis() % 1000 > 200);
+    let promoted = now_millis();
+    times.lock().clear();
+    flow.engine().set_primary(true);
+    until(|| !times.lock().is_empty());
+    assert!((times.lock()[0] + 5) / 1000 > promoted / 1000);
+}

@@ -119,3 +119,16 @@ fn two_workers_cannot_open_one_repository() {
     drop(lock);
     assert!(Disk.lock(folder.path()).is_ok());
 }
+
+#[test]
+fn a_flowfile_whose_penalty_is_over_does_not_overtake_more_urgent_ones() {
+    let repository = open(&FaultyDisk::new(0), TINY).unwrap();
+    repository.prioritize(&repository.queue("q"), &[PriorityAttribute]);
+    let penalized = |number, priority, not_before| Queued { not_before, ..ranked(number, Some(priority), 0) };
+    put(
+        &repository,
+        "q",
+        vec![penalized(0, "5", 100), penalized(1, "0", 300), penalized(2, "9", 0), penalized(3, "1", 0)],
+    );
+    assert_eq!(numbers(&pop(&repository, "q", 9, 200)), [3, 0, 2]);
+}
