@@ -74,4 +74,5 @@ def main(cluster: Cluster) -> None:
         until("the flows to go", lambda: not space.all("pods"))
     with cluster.namespace() as space:
         idle.create(space, 500)
-        print(f"\nThe operator's peak memory with 500 groups at zero: {idle.operator_peak_mib(cluster):.0f} MiB")
+        peak = idle.operator_mib(cluster)["VmHWM"]
+        print(f"\nThe operator's peak memory with 500 groups at zero: {peak:.0f} MiB")

@@ -6,6 +6,12 @@ from harness import idle
 from harness.kube import Cluster, Namespace, until
 
 
+def peak_data_mib(cluster: Cluster) -> float:
+    """A debug build's code is far larger than a release's, so only `tests/bench reaction` counts the code too."""
+    memory = idle.operator_mib(cluster)
+    return memory["VmHWM"] - memory["RssFile"]
+
+
 def test_500_groups_at_zero_cost_the_operator_little_and_no_writes(cluster: Cluster, space: Namespace) -> None:
     idle.create(space, 500)
 
@@ -17,10 +23,10 @@ def test_500_groups_at_zero_cost_the_operator_little_and_no_writes(cluster: Clus
 
     until("Kubernetes' controllers to settle", lambda: quiet_for(3))
     assert quiet_for(20)
-    assert idle.operator_peak_mib(cluster) < 100
+    assert peak_data_mib(cluster) < 100
 
     # A new operator passes over every group at once, so this covers what a later periodic pass would write.
     cluster.kill_operator()
     until("a pass over every group", lambda: cluster.operator_metric("weir_operator_reconciles_total") >= 500)
     assert cluster.operator_metric("weir_operator_api_writes_total") == 0
-    assert idle.operator_peak_mib(cluster) < 100
+    assert peak_data_mib(cluster) < 100

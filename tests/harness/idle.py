@@ -32,6 +32,7 @@ def writes(cluster: Cluster) -> int:
     return sum(int(float(count)) for count in re.findall(pattern, metrics, re.MULTILINE))
 
 
-def operator_peak_mib(cluster: Cluster) -> float:
+def operator_mib(cluster: Cluster) -> dict[str, float]:
+    """The kernel's figures: VmHWM is the peak, and RssFile what is mapped of the program itself."""
     status = cluster.system.kubectl("exec", cluster.operator()["metadata"]["name"], "--", "cat", "/proc/1/status")
-    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+    return {name: int(kib) / 1024 for name, kib in re.findall(r"(\w+):\s*(\d+) kB", status)}
