@@ -107,9 +107,10 @@ impl Nats {
         }
     }
 
-    /// The FlowFiles on their way between a group's replicas.
-    pub async fn handed_off(&self, group: &Key) -> Result<u64, Error> {
-        Ok(self.streams()?.held(&group.into()).await?.iter().map(|(_, stats)| stats.flowfiles).sum())
+    /// The FlowFiles on their way between a group's replicas, by stream.
+    pub async fn handed_off(&self, group: &Key) -> Result<Vec<(String, u64)>, Error> {
+        let held = self.streams()?.held(&group.into()).await?;
+        Ok(held.into_iter().map(|(stream, stats)| (stream, stats.flowfiles)).collect())
     }
 
     /// Has the next message in `link` wake its connection.

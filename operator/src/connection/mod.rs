@@ -8,12 +8,12 @@ use std::{
     time::{Duration, Instant},
 };
 
+use kube::ResourceExt;
 use weir_crds::{PortConnectionStatus, RunState};
 use weir_streams::{Error, Link, Stats};
 
 use crate::{
     context::Context,
-    group,
     resources::{Connection, End, Group, force_command, is_forced},
     runtime::{
         Key, is_deleting,
@@ -34,6 +34,8 @@ pub struct ConnectionReconciler {
     meter: meter::Meter,
     /// The stream as it was last made, and the NATS connection over which that was done.
     ensured: Option<(Link, u64)>,
+    /// The uid of the receiving group.
+    receiver: Option<String>,
 }
 
 impl Reconciler for ConnectionReconciler {
@@ -48,6 +50,11 @@ impl Reconciler for ConnectionReconciler {
         let [sender, receiver] = End::BOTH.map(|end| cx.caches.groups.get(&connection.group(end)));
         if !deleting {
             status::set_finalizer(cx, connections, &connection, true).await?;
+        }
+        // A receiver takes its state bucket with it, and senders still need that for their notes.
+        let uid = receiver.as_deref().filter(|group| status::needs_tending(*group)).and_then(ResourceExt::uid);
+        if self.receiver != uid {
+            (self.receiver, self.ensured) = (uid, None);
         }
         let sleeps = receiver.as_deref().is_some_and(|receiver| receiver.status.desired_replicas == 0);
         if sleeps {
@@ -160,7 +167,8 @@ impl ConnectionReconciler {
                 return waits("checking for FlowFiles on their way".to_owned());
             }
             let from = connection.group(End::From);
-            if sender.is_some_and(is_deleting) && group::has_replicas(cx, &from) {
+            // Even without replicas: what is upstream of the sender may yet wake it.
+            if sender.is_some_and(status::is_leaving) {
                 if let (Some(link), _) = admit::admit(cx, connection) {
                     self.ensure(cx, link).await?;
                 }

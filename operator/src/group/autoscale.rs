@@ -16,7 +16,7 @@ pub struct Policy {
 /// All in counts, never in rates: four slow FlowFiles are still only four.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Load {
-    /// FlowFiles that wait outside the replicas: in streams, and as a source's lag.
+    /// FlowFiles that wait outside the replicas, in streams.
     pub waiting: u64,
     /// FlowFiles in the replicas' own queues.
     pub queued: u64,

@@ -35,6 +35,8 @@ pub struct Delivery {
     granted: String,
     /// The revision in force, and its text.
     flow: (String, String),
+    /// The flow that this revision was made from.
+    revised: String,
     /// For each pod that lags: how often it was nudged, and when last.
     nudges: HashMap<String, (u32, Instant)>,
     /// The pods that have reported this revision. One missed answer does not put that in doubt.
@@ -44,6 +46,11 @@ pub struct Delivery {
 impl Delivery {
     pub fn loaded(&self) -> &HashSet<String> {
         &self.loaded
+    }
+
+    /// `None` until `flow` has been published.
+    pub fn revision_of(&self, flow: &Flow) -> Option<&str> {
+        (self.revised == flow.id).then_some(&self.flow.0)
     }
 
     /// The bearer token of the workers' API.
@@ -79,6 +86,7 @@ impl Delivery {
         let revision = digest(json!([flow.id, keys.resource_version(), copy.resource_version()]).to_string());
         if self.flow.0 != revision {
             self.flow = (revision.clone(), flow.text(&revision)?);
+            self.revised.clone_from(&flow.id);
             self.nudges.clear();
             self.loaded.clear();
         }

@@ -7,8 +7,9 @@ use std::{
 };
 
 use jiff::Timestamp;
-use weir_crds::{ProcessGroupStatus, RunState};
+use weir_crds::{ProcessGroup, ProcessGroupStatus, RunState};
 use weir_flow::status::Status;
+use weir_streams::Link;
 
 use super::{
     autoscale::{Autoscaler, Load},
@@ -21,7 +22,7 @@ use crate::{
     resources::{Connection, End, Group},
     runtime::{
         Key, is_deleting,
-        status::{deletion_is_fresh, time},
+        status::{deletion_is_fresh, is_leaving, time},
     },
 };
 
@@ -36,12 +37,31 @@ struct Inlet {
     waiting: Option<u64>,
 }
 
+impl Inlet {
+    fn sender_goes(&self) -> bool {
+        self.sender.as_deref().is_none_or(is_deleting)
+    }
+
+    /// A sender without replicas counts too, since what is upstream of it may yet wake it.
+    fn sender_drains(&self) -> bool {
+        self.sender_goes() && (self.sender_has_replicas || self.sender.as_deref().is_some_and(is_leaving))
+    }
+
+    /// Its backlog cannot be left for a successor.
+    fn ends(&self) -> bool {
+        self.sender_goes() || is_deleting(&*self.connection)
+    }
+}
+
 /// What waits for a group on NATS.
+#[derive(Default)]
 pub struct Backlog {
     inlets: Vec<Inlet>,
     outlet_full: bool,
     /// On its way between the group's own replicas.
     pub handed_off: Option<u64>,
+    /// The same, by stream.
+    inner: Vec<(String, u64)>,
 }
 
 impl Backlog {
@@ -56,13 +76,30 @@ impl Backlog {
         }
         let is_full = |outlet: &Arc<Connection>| crate::connection::is_full(&outlet.status);
         let outlet_full = cx.accepted_at(End::From, group).iter().any(is_full);
-        Self { inlets, outlet_full, handed_off: cx.nats.handed_off(&Key::of(group)).await.ok() }
+        let inner = cx.nats.handed_off(&Key::of(group)).await.ok();
+        let handed_off = inner.as_ref().map(|inner| inner.iter().map(|(_, count)| count).sum());
+        Self { inlets, outlet_full, handed_off, inner: inner.unwrap_or_default() }
+    }
+
+    /// The FlowFiles that no replica reads, because their connection is gone or no longer load-balanced.
+    pub fn stranded(&self, group: &ProcessGroup) -> Option<String> {
+        let read = Link::inside(group);
+        let (stream, count) = self.inner.iter().find(|(stream, _)| read.iter().all(|link| link.stream != *stream))?;
+        let advice = "restore its connection, with the same name and loadBalancing";
+        Some(format!("{count} FlowFiles are kept in the NATS stream {stream}: {advice}"))
+    }
+
+    /// Whether a deleted group without replicas needs one.
+    fn wakes_deleted(&self, group: &Group) -> bool {
+        !deletion_is_fresh(group) && self.inlets.iter().any(|inlet| inlet.ends() && inlet.waiting > Some(0))
     }
 }
 
 pub struct Observed<'a> {
     pub group: &'a Group,
     pub flow: &'a Flow,
+    /// What a worker reports once it has loaded `flow`.
+    pub revision: Option<&'a str>,
     pub replicas: &'a Replicas,
     pub backlog: &'a Backlog,
 }
@@ -84,9 +121,8 @@ impl Demand {
         let current = std::mem::take(&mut status.desired_replicas);
         if is_deleting(group) {
             let awaited = awaited_before_deletion(cx, seen);
-            status.desired_replicas = u32::from(
-                awaited.is_some() && flow.spec().state == RunState::Running && (current > 0 || seen.waiting() > 0),
-            );
+            let awake = current > 0 || seen.backlog.wakes_deleted(group);
+            status.desired_replicas = u32::from(awaited.is_some() && flow.spec().state == RunState::Running && awake);
             return awaited;
         }
 
@@ -158,7 +194,7 @@ impl Observed<'_> {
             && self.flow.spec().state == RunState::Running
             && self.is_known(replicas)
             && self.waiting() == 0
-            && self.reports().all(|report| report.exhausted && !report.draining)
+            && self.reports().all(|report| has_exhausted(report, self.revision))
     }
 
     fn load(&self, replicas: u32) -> Load {
@@ -187,6 +223,11 @@ impl Observed<'_> {
     }
 }
 
+/// What a worker says of an earlier flow, or with its sources stopped, says nothing of this run.
+fn has_exhausted(report: &Status, revision: Option<&str>) -> bool {
+    report.exhausted && !report.draining && revision.is_some() && report.revision.as_deref() == revision
+}
+
 fn unfinished_senders(seen: &Observed) -> Option<String> {
     let finished = |inlet: &&Inlet| {
         inlet.sender.as_ref().is_some_and(|sender| sender.has_finished_its_run()) && !inlet.sender_has_replicas
@@ -212,13 +253,11 @@ fn awaited_before_deletion(cx: &Context, seen: &Observed) -> Option<String> {
     let downstream = downstream_of(cx, &key);
     inlets.iter().find_map(|inlet| {
         let from = inlet.connection.group(End::From);
-        let sender_goes = inlet.sender.as_deref().is_none_or(is_deleting);
-        if (sender_goes || is_deleting(&*inlet.connection)) && inlet.waiting != Some(0) {
+        if inlet.ends() && inlet.waiting != Some(0) {
             return Some(format!("taking the FlowFiles that wait in PortConnection {}", Key::of(&*inlet.connection)));
         }
         // In a cycle, two groups would wait for each other.
-        (sender_goes && inlet.sender_has_replicas && !downstream.contains(&from))
-            .then(|| format!("waiting for {from} to drain"))
+        (inlet.sender_drains() && !downstream.contains(&from)).then(|| format!("waiting for {from} to drain"))
     })
 }
 
@@ -229,4 +268,64 @@ fn downstream_of(cx: &Context, group: &Key) -> BTreeSet<Key> {
         next.extend(receivers.filter(|receiver| reached.insert(receiver.clone())));
     }
     reached
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, from_value, json};
+
+    use super::*;
+
+    const LONG_AGO: &str = "2020-01-01T00:00:00Z";
+
+    fn group(metadata: Value) -> Group {
+        from_value(json!({"metadata": metadata, "spec": {}})).unwrap()
+    }
+
+    fn deleted(at: &str) -> Group {
+        group(json!({"deletionTimestamp": at, "finalizers": ["weir.dev/drain"]}))
+    }
+
+    fn inlet(sender: Option<Group>, waiting: u64) -> Inlet {
+        let connection = Arc::new(from_value(json!({"metadata": {}, "spec": {}})).unwrap());
+        Inlet { connection, sender: sender.map(Arc::new), sender_has_replicas: false, waiting: Some(waiting) }
+    }
+
+    #[test]
+    fn a_deleted_sender_is_awaited_even_while_it_sleeps() {
+        assert!(inlet(Some(deleted(LONG_AGO)), 0).sender_drains());
+        let let_go = group(json!({"deletionTimestamp": LONG_AGO, "finalizers": ["another"]}));
+        for sender in [None, Some(group(json!({}))), Some(let_go)] {
+            assert!(!inlet(sender, 0).sender_drains());
+        }
+    }
+
+    #[test]
+    fn a_deleted_group_wakes_only_for_a_backlog_that_no_successor_would_get() {
+        let wakes = |at: &str, inlets| Backlog { inlets, ..Backlog::default() }.wakes_deleted(&deleted(at));
+        let (staying, going) = (|| Some(group(json!({}))), || Some(deleted(LONG_AGO)));
+        assert!(wakes(LONG_AGO, vec![inlet(going(), 5)]));
+        assert!(!wakes(LONG_AGO, vec![inlet(going(), 0), inlet(staying(), 5)]));
+        assert!(!wakes(&Timestamp::now().to_string(), vec![inlet(staying(), 5)]));
+    }
+
+    #[test]
+    fn only_the_current_flow_can_be_exhausted() {
+        let report = Status { exhausted: true, revision: Some("old".to_owned()), ..Status::default() };
+        assert!(has_exhausted(&report, Some("old")));
+        assert!(!has_exhausted(&report, Some("new")));
+        assert!(!has_exhausted(&Status { revision: None, ..report }, None));
+    }
+
+    #[test]
+    fn a_stream_is_stranded_when_its_connection_is_no_longer_balanced() {
+        let flow = |strategy: &str| -> ProcessGroup {
+            let connection = json!({"from": "a", "to": "b", "loadBalancing": {"strategy": strategy}});
+            ProcessGroup::new("g", from_value(json!({"connections": [connection]})).unwrap())
+        };
+        let inner = Link::inside(&flow("RoundRobin")).into_iter().map(|link| (link.stream, 7)).collect();
+        let backlog = Backlog { inner, ..Backlog::default() };
+        assert_eq!(backlog.stranded(&flow("RoundRobin")), None);
+        assert!(backlog.stranded(&flow("None")).unwrap().starts_with("7 FlowFiles"));
+    }
 }

@@ -26,7 +26,6 @@ use weir_crds::ProcessGroupStatus;
 pub use self::{
     build::pod::Release,
     flow::{Flow, add_manifest},
-    replica::has_replicas,
     resolve::{SecretFiles, judge},
     workers::WorkerClient,
 };
@@ -92,7 +91,9 @@ impl Reconciler for GroupReconciler {
         let (mut status, mut notes) = (group.status.clone(), Notes::default());
         let backlog = Backlog::read(cx, &group).await;
         if let Some(flow) = &resolved.flow {
-            let seen = Observed { group: &group, flow, replicas: &replicas, backlog: &backlog };
+            let revision = self.delivery.revision_of(flow);
+            let seen = Observed { group: &group, flow, revision, replicas: &replicas, backlog: &backlog };
+            notes.stranded = backlog.stranded(&flow.group);
             notes.awaited = self.demand.decide(cx, &seen, &mut status);
             if status.completed_run_id != group.status.completed_run_id {
                 // Recorded before it is acted on, or a restart of the operator could repeat the load.
@@ -112,9 +113,14 @@ impl Reconciler for GroupReconciler {
                 Err(error) => notes.failures.push(error),
             }
         } else if let Some(flow) = &resolved.flow {
-            let handed_off = backlog.handed_off.map_or(!replicas.is_empty(), |count| count > 0);
+            let completed = status.completed_run_id.is_some() && status.desired_replicas == 0;
+            // A run completes only when nothing is on its way, so NATS's silence is no reason for a new replica.
+            let handed_off = backlog.handed_off.map_or(!completed && !replicas.is_empty(), |count| count > 0);
             let facts = replicas.iter().map(|(&ordinal, replica)| (ordinal, replica.facts())).collect();
-            let plan = plan::plan(status.desired_replicas, handed_off, &facts);
+            let plan = match completed {
+                true => plan::wind_up(handed_off, &facts),
+                false => plan::plan(status.desired_replicas, handed_off, &facts),
+            };
             self.carry_out(cx, &group, (flow, &resolved), &replicas, &token, &plan, &mut notes).await;
         }
 

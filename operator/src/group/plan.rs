@@ -20,6 +20,8 @@ pub struct Facts {
     pub draining: Option<bool>,
     /// It holds nothing and can take nothing more.
     pub empty: bool,
+    /// It would run the primary's processors if the primary resigned.
+    pub standby: bool,
     /// The user has given up its data.
     pub abandoned: bool,
 }
@@ -77,6 +79,18 @@ pub fn plan(desired: u32, handed_off: bool, replicas: &BTreeMap<u32, Facts>) -> 
     Plan { working, size, steps }
 }
 
+/// The plan for a run that has completed. No source may run again, so every replica drains and none resumes.
+pub fn wind_up(handed_off: bool, replicas: &BTreeMap<u32, Facts>) -> Plan {
+    let Plan { size, mut steps, .. } = plan(0, handed_off, replicas);
+    steps.retain(|(_, step)| !matches!(step, Step::Drain | Step::Resume));
+    let at_work = || replicas.range(..size).filter(|(_, facts)| facts.draining == Some(false) && !facts.abandoned);
+    // The primary goes last, or another would take its lease and start its sources.
+    let standbys = at_work().any(|(_, facts)| facts.standby);
+    let next = at_work().filter(|(_, facts)| facts.standby == standbys);
+    steps.extend(next.map(|(&ordinal, _)| (ordinal, Step::Drain)));
+    Plan { working: 0, size, steps }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -128,7 +142,7 @@ mod tests {
                     any_deleted: volume.deleted,
                     draining: answered.then_some(volume.draining),
                     empty: answered && volume.draining && volume.flowfiles == 0,
-                    abandoned: false,
+                    ..Facts::default()
                 };
                 Some((ordinal, facts))
             };
@@ -198,6 +212,21 @@ mod tests {
         let busy = Facts { pod: true, data: true, draining: Some(false), ..Facts::default() };
         assert_eq!(plan(0, true, &[(0, busy)].into()).steps, [(0, Step::Drain)]);
         assert_eq!(plan(0, true, &BTreeMap::new()).size, 1);
+    }
+
+    #[test]
+    fn a_completed_run_drains_its_primary_last_and_resumes_nothing() {
+        let primary = Facts { pod: true, data: true, draining: Some(false), ..Facts::default() };
+        let (standby, draining) = (Facts { standby: true, ..primary }, Facts { draining: Some(true), ..primary });
+        let empty = Facts { empty: true, ..draining };
+        let steps = |first, second| wind_up(false, &[(0, first), (1, second)].into()).steps;
+        assert_eq!(steps(standby, primary), [(0, Step::Drain)]);
+        assert_eq!(steps(primary, standby), [(1, Step::Drain)]);
+        assert_eq!(steps(empty, primary), [(1, Step::Drain)]);
+        assert_eq!(steps(primary, primary), [(0, Step::Drain), (1, Step::Drain)]);
+        assert_eq!(steps(empty, draining), []);
+        assert_eq!(steps(empty, empty), [(0, Step::Release), (1, Step::Release)]);
+        assert_eq!(wind_up(true, &[(0, empty)].into()), Plan { working: 0, size: 1, steps: vec![] });
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use k8s_openapi::api::core::v1::{ContainerStatus, PersistentVolumeClaim, Pod, PodCondition};
 use kube::{Resource, ResourceExt};
-use weir_flow::status::Status;
+use weir_flow::status::{ComponentState, Status};
 
 use super::{names, plan::Facts};
 use crate::{
@@ -155,6 +155,7 @@ impl Replica {
     }
 
     pub fn facts(&self) -> Facts {
+        let mut components = self.report.iter().flat_map(|report| &report.components);
         Facts {
             pod: self.has_pod(),
             data: self.claims.contains_key(names::DATA),
@@ -162,6 +163,7 @@ impl Replica {
             any_deleted: self.claims.values().any(|claim| is_deleting(&**claim)),
             draining: self.report.as_ref().map(|report| report.draining),
             empty: self.report.as_ref().is_some_and(|report| report.draining && report.released) || self.is_unused(),
+            standby: components.any(|component| component.state == ComponentState::Standby),
             abandoned: self.is_abandoned(),
         }
     }

@@ -38,6 +38,8 @@ pub struct Notes {
     pub upgrade: Option<Finding>,
     /// Why the StatefulSet cannot make a pod.
     pub blocked: Option<String>,
+    /// What is on NATS that no replica reads.
+    pub stranded: Option<String>,
     pub failures: Vec<anyhow::Error>,
 }
 
@@ -136,13 +138,26 @@ impl Report<'_> {
         // The newest spec decides, so that `kubectl wait` never takes the last run for the one just asked for.
         (self.group.spec["runToCompletion"] == true).then(|| {
             if status.completed_run_id.as_deref() != Some(self.group.run_id()) {
-                Finding::new(false, "Running", self.notes.awaited.clone().unwrap_or_default())
+                let causes = [self.notes.awaited.clone(), self.obstacle(status)];
+                Finding::new(false, "Running", causes.into_iter().flatten().collect::<Vec<_>>().join("; "))
             } else if self.replicas.is_empty() {
                 Finding::new(true, "Completed", "its sources are exhausted and its queues empty")
             } else {
                 Finding::new(false, "Releasing", "releasing its pods and volumes")
             }
         })
+    }
+
+    /// What keeps a run from completing, other than its senders.
+    fn obstacle(&self, status: &ProcessGroupStatus) -> Option<String> {
+        if self.flow?.spec().state != RunState::Running {
+            return Some("the group is stopped".to_owned());
+        }
+        if status.desired_replicas == 0 && status.completed_run_id.is_none() {
+            return Some("replicas is 0".to_owned());
+        }
+        let blocked = |(pod, report)| Some(format!("{pod}: {}", blocked_queue(report)?));
+        self.reports().find_map(blocked).or_else(|| self.notes.stranded.clone())
     }
 
     fn progress(&self) -> Option<Finding> {
@@ -189,10 +204,11 @@ impl Report<'_> {
             }
             return Some(trouble);
         }
-        self.reports().find_map(|(pod, report)| {
+        let of_a_worker = self.reports().find_map(|(pod, report)| {
             let (reason, message) = worker_trouble(report, self.notes.loaded.contains(&pod))?;
             alarm(reason, format!("{pod}: {message}"))
-        })
+        });
+        of_a_worker.or_else(|| alarm("StrandedData", self.notes.stranded.clone()?))
     }
 }
 
@@ -222,6 +238,18 @@ fn worker_trouble(report: &Status, is_current: bool) -> Option<(&'static str, St
         .then(|| ("VolumeNearlyFull", "its sources are held back until the volume has room".to_owned()))
 }
 
+fn blocked_queue(report: &Status) -> Option<String> {
+    report.queues.iter().filter(|queue| queue.count > 0).find_map(|queue| {
+        let state = match report.components.iter().find(|component| component.name == queue.to)?.state {
+            ComponentState::Stopped => "stopped",
+            ComponentState::Disabled => "disabled",
+            ComponentState::Invalid => "invalid",
+            _ => return None,
+        };
+        Some(format!("{} FlowFiles wait in '{}' because '{}' is {state}", queue.count, queue.name, queue.to))
+    })
+}
+
 fn what_remains(replica: &Replica) -> String {
     let Some(report) = &replica.report else {
         return if replica.facts().is_gone() { "is stopping" } else { "does not answer, and may hold data" }.to_owned();
@@ -242,4 +270,22 @@ pub async fn refused_pod(cx: &Context, group: &Key) -> Option<String> {
     latest
         .message
         .filter(|message| latest.reason.as_deref() == Some("FailedCreate") && !message.contains("is being deleted"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn names_the_stopped_processor_that_flowfiles_wait_for() {
+        let cause = |state: &str, count: u64| {
+            let queue = json!({"name": "rows", "to": "put", "count": count});
+            let report = json!({"components": [{"name": "put", "state": state}], "queues": [queue]});
+            blocked_queue(&serde_json::from_value(report).unwrap())
+        };
+        assert_eq!(cause("Stopped", 3).unwrap(), "3 FlowFiles wait in 'rows' because 'put' is stopped");
+        assert_eq!((cause("Stopped", 0), cause("Running", 3)), (None, None));
+    }
 }

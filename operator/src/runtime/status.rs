@@ -137,6 +137,11 @@ pub fn needs_tending(object: &impl Kind) -> bool {
     object.meta().deletion_timestamp.is_none() || has_finalizer(object)
 }
 
+/// It is deleted, and the operator has yet to let it go.
+pub fn is_leaving(object: &impl Kind) -> bool {
+    object.meta().deletion_timestamp.is_some() && has_finalizer(object)
+}
+
 /// `kubectl delete -f` deletes one resource after another. For a moment, each waits to see what goes with it.
 pub fn deletion_is_fresh(object: &impl Kind) -> bool {
     let age = |deleted: &Time| Timestamp::now().as_second().abs_diff(deleted.0.as_second());
