@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from harness import idle
-from harness.flows import Output, held, link, password, processor, send, send_locked, sink, source
+from harness.flows import LISTEN, Output, chain, held, link, password, processor, resource, send, send_locked, sink
 from harness.kube import Cluster, Json, Namespace, until
 
 RUNS = 5
@@ -67,7 +67,7 @@ def main(cluster: Cluster) -> None:
     for name, measure in MEASURES.items():
         with cluster.namespace() as space:
             output = Output(space, cluster.image)
-            space.apply(source(), link())
+            space.apply(resource("ProcessGroup", "source", chain(LISTEN, "out")), link())
             space.await_ready("source")
             seconds = [measure(space, output, run) for run in range(RUNS)]
         print(f"| {name} | {statistics.median(seconds):.2f} | {max(seconds):.2f} |", flush=True)
