@@ -46,7 +46,9 @@ pub enum Error {
     Url(String),
     #[error("'{0}' is not a setting of this kind of bucket")]
     UnknownSetting(String),
-    #[error("the bucket has no credentials: it needs {0}, which a flow keeps in the Secret that credentialsSecret names")]
+    #[error(
+        "the bucket has no credentials: it needs {0}, which a flow keeps in the Secret that credentialsSecret names"
+    )]
     NoCredentials(String),
     #[error(transparent)]
     Store(#[from] object_store::Error),

@@ -1,6 +1,7 @@
 //! What the processors of a cache share: finding it, and changing it safely within one trigger.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use weir_expression::java::string::is_blank;
 use weir_flow::{
@@ -23,12 +24,15 @@ pub trait CacheUser: Send + 'static {
     fn trigger(&mut self, session: &mut Session, visit: &mut Visit) -> Result<()>;
 }
 
+/// A removed entry stays this long, because it has the stamps of other tasks that may not have committed yet.
+const KEPT: Duration = Duration::from_secs(600);
+
 struct WithCache<U> {
     user: U,
     service: String,
     cache: Option<Arc<Cache>>,
-    /// The keys and revisions of entries that the last trigger removed.
-    removed: Vec<(String, u64)>,
+    /// The keys and revisions of entries that are marked as removed, oldest first, each with the time.
+    removed: Vec<(Instant, String, u64)>,
 }
 
 pub fn with_cache(settings: &Settings, user: impl CacheUser) -> Result<Box<dyn Processor>, ConfigError> {
@@ -43,20 +47,16 @@ impl<U: CacheUser> Processor for WithCache<U> {
 
     fn trigger(&mut self, session: &mut Session) -> Result<()> {
         let Some(cache) = &self.cache else { return Ok(()) };
-        if !self.removed.is_empty() {
-            // Once the last trigger is on disk, nothing needs their stamps.
+        if let due @ 1.. = self.removed.partition_point(|(time, ..)| time.elapsed() >= KEPT) {
             session.sync_inputs()?;
-            self.removed.drain(..).try_for_each(|(key, revision)| cache.store.remove(&key, revision))?;
+            self.removed.drain(..due).try_for_each(|(_, key, revision)| cache.store.remove(&key, revision))?;
         }
         let mut visit = Visit { cache, synced: false, removed: Vec::new() };
         self.user.trigger(session, &mut visit)?;
         if visit.synced {
             cache.store.flush()?;
         }
-        self.removed = visit.removed;
-        if !self.removed.is_empty() {
-            session.wake_after(std::time::Duration::ZERO);
-        }
+        self.removed.extend(visit.removed.into_iter().map(|(key, revision)| (Instant::now(), key, revision)));
         Ok(())
     }
 }

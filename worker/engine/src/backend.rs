@@ -15,6 +15,9 @@ use crate::wiring::Wiring;
 /// One take gives about this much content, so that triggers stay short.
 const BATCH_BYTES: u64 = 8 << 20;
 
+/// The engine's own key in a source's state: the last run to completion in which it gave its data.
+pub(crate) const LAST_RUN: &str = "weir.dev/last-run";
+
 /// The terms of one trigger.
 #[derive(Clone)]
 pub(crate) struct Turn {
@@ -107,7 +110,9 @@ impl Backend for TaskBackend {
     }
 
     fn all_state(&self) -> BTreeMap<String, Arc<[u8]>> {
-        self.shared.repository.all_state(&self.name)
+        let mut state = self.shared.repository.all_state(&self.name);
+        state.remove(LAST_RUN);
+        state
     }
 
     fn has_room(&self, relationship: usize) -> bool {

@@ -287,6 +287,9 @@ impl Slot {
                 self.serial = self.wiring.is_serial() || task.processor.is_serial();
                 self.needs_all_outputs = task.processor.needs_all_outputs();
                 self.supply = task.processor.supply();
+                if task.has_run() {
+                    (self.supply, self.found_nothing) = (Supply::Endless, true);
+                }
                 self.woken |= self.supply == Supply::Listening;
                 (self.problem, self.declines_input) = (None, false);
                 self.idle.push(task);

@@ -9,7 +9,7 @@ use weir_flow::plan::{NodeKind, PASS};
 use weir_flow::{Context, Fault, IdSource, Processor, Result, Role, Session, Supply, Waker};
 use weir_repository::Holds;
 
-use crate::backend::{Desk, TaskBackend, Turn};
+use crate::backend::{Desk, LAST_RUN, TaskBackend, Turn};
 use crate::settle::{Flow, Settler};
 use crate::shared::Shared;
 use crate::suspects::Shelf;
@@ -51,6 +51,8 @@ pub(crate) struct Task {
     pub is_flushed: bool,
     /// The version of its node that it was built from.
     pub version: u64,
+    /// As it was stored when the task started.
+    last_run: Option<Arc<[u8]>>,
 }
 
 /// A panic in a processor or its libraries is laid to the FlowFile, and spares the other flows.
@@ -114,8 +116,15 @@ impl Task {
             ids: IdSource::default(),
             wake_at: (!wiring.is_source).then(Instant::now),
             is_flushed: false,
+            last_run: shared.repository.state(&wiring.node.name, LAST_RUN),
             version,
         })
+    }
+
+    /// Whether it is an endless source that has already had its turn in this run.
+    pub fn has_run(&self) -> bool {
+        let run = self.desk.lock().turn.wiring.run.clone();
+        run.is_some_and(|run| self.last_run.as_deref() == Some(run.as_bytes()))
     }
 
     pub fn holds_flowfiles(&self) -> bool {
@@ -127,6 +136,11 @@ impl Task {
         self.desk.lock().turn = turn;
         self.session.begin(flushing);
         let result = guarded(|| self.processor.trigger(&mut self.session));
+        if let Some(run) =
+            wiring.run.as_ref().filter(|_| wiring.is_source && self.processor.supply() == Supply::Endless)
+        {
+            self.session.set_state(LAST_RUN, run);
+        }
         let (work, result) = self.session.finish(result);
         let (taken, yielded) = (work.taken.iter().filter(|taken| !taken.resumed).count(), work.yielded);
         self.wake_at = work.wake_at;

@@ -53,6 +53,8 @@ pub(crate) struct Wiring {
     /// Every relationship leads somewhere or is auto-terminated.
     pub is_connected: bool,
     pub services: Services,
+    /// See [`Plan::run`].
+    pub run: Option<String>,
     /// For a port of a group that limits what enters or leaves.
     pub gate: Option<Arc<Gate>>,
     /// The nodes whose readiness may change when this one has run.
@@ -153,6 +155,7 @@ pub(crate) fn wire(plan: &Plan, slots: &[usize], services: &Services, repository
                 .all(|(name, route)| !route.is_empty() || node.auto_terminate.contains(name)),
             gate: gates.iter().find(|gate| gate.ports.contains(slot)).cloned(),
             node: node.clone(),
+            run: plan.run.clone(),
             cycle: cycles[rank].clone(),
             inputs,
             outputs,

@@ -22,6 +22,8 @@ pub struct Plan {
     /// Queues that the flow no longer has, whose data the user gives up.
     pub drop_queues: Vec<String>,
     pub secrets: Secrets,
+    /// Names a run to completion. An endless source runs once under each name, however often the worker restarts.
+    pub run: Option<String>,
 }
 
 /// Values that are blanked out of every message.

@@ -12,7 +12,7 @@ use weir_flow::plan::{Connection, Node, NodeKind, Plan};
 use weir_flow::status::QueueStatus;
 use weir_flow::{
     Context, Declaration, EventKind, Extensions, FlowFile, Input, Kind, Processor, Property, Relationship, Result,
-    Session,
+    Session, Supply,
 };
 
 type Script = Arc<dyn Fn(&mut Session) -> Result<()> + Send + Sync>;
@@ -31,21 +31,28 @@ pub static SCRIPTED: Declaration = Declaration {
     properties: &[SERVICE],
     relationships: &[Relationship::new("success", ""), Relationship::new("failure", "")],
     input: Input::Allowed,
-    ..Declaration::processor("Scripted", "", |_| Ok(Box::new(Scripted(None))))
+    ..Declaration::processor("Scripted", "", |_| Ok(Box::new(Scripted(None, Supply::Polled))))
 };
 
-struct Scripted(Option<Script>);
+struct Scripted(Option<Script>, Supply);
 
 impl Processor for Scripted {
     fn start(&mut self, context: &Context) -> Result<()> {
         let stage: &Stage = context.extensions.get().unwrap();
         stage.starts.lock().push(context.name.clone());
+        if context.name == "endless" {
+            self.1 = Supply::Endless;
+        }
         self.0 = stage.scripts.lock().get(&context.name).cloned();
         Ok(())
     }
 
     fn trigger(&mut self, session: &mut Session) -> Result<()> {
         self.0.as_ref().unwrap()(session)
+    }
+
+    fn supply(&self) -> Supply {
+        self.1
     }
 }
 

@@ -148,3 +148,19 @@ fn a_cron_time_that_passed_on_standby_is_not_made_up() {
     until(|| !times.lock().is_empty());
     assert!((times.lock()[0] + 5) / 1000 > promoted / 1000);
 }
+
+#[test]
+fn an_endless_source_runs_once_in_each_run_whatever_its_tasks_and_restarts() {
+    let mut flow = Flow::new();
+    flow.source("endless", u64::MAX, 1).concurrent_tasks = 3;
+    let seen = flow.sink("sink");
+    flow.chain(&["endless", "sink"]);
+    for (run, count) in [("first", 1), ("first", 1), ("second", 2)] {
+        flow.plan.run = Some(run.into());
+        flow.run().unwrap();
+        flow.node("endless").penalty += Duration::from_secs(1);
+        flow.run().unwrap();
+        flow.stop();
+        assert_eq!(*seen.lock(), upto(count));
+    }
+}

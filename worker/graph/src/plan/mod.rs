@@ -76,6 +76,7 @@ impl<'a> Builder<'a> {
             groups,
             repositories,
             drop_queues: spec.drop_queues.clone(),
+            run: spec.run_to_completion.then(|| spec.run_id.clone().unwrap_or_default()),
             secrets: Secrets(secrets),
         };
         Planned { plan, uses: self.uses, problems: self.problems }

@@ -94,7 +94,8 @@ impl Intake {
             return Ok(set(|lane| lanes[lane].owner.as_ref() == Some(me)));
         } else if view.active.is_empty() && end.link.kind != LinkKind::PortConnection {
             // All replicas drain, and what is inside the group must still reach its end.
-            return Ok([end.transport.queued().await?.0 > 0; LANES]);
+            // A replica that has said that its volume may go takes nothing more.
+            return Ok([!end.replica.was_released() && end.transport.queued().await?.0 > 0; LANES]);
         }
         let sharers = view.active.len().min(end.link.lanes());
         Ok(set(|lane| lane.checked_rem(sharers).is_some_and(|index| view.active[index] == me.replica)))

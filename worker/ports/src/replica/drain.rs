@@ -40,6 +40,10 @@ impl Replica {
         self.engine().iter().for_each(|engine| engine.set_draining(draining));
     }
 
+    pub fn was_released(&self) -> bool {
+        self.released.lock().is_some()
+    }
+
     /// Without NATS the state has nowhere else to be.
     pub fn is_released(&self, status: &Status) -> bool {
         status.draining && status.empty && *self.released.lock() == Some(movement(status)) && !self.owns_lanes()

@@ -106,7 +106,9 @@ impl Replica {
         me.engine.set_primary(true);
         self.ready.note_silence(Some(0));
         // A draining primary leads until its work is done, so that its state is final when it resigns.
-        while self.shares_state() && !(self.is_draining() && me.engine.status().empty) {
+        // One that hands its queues off has done all that it will.
+        let is_leaving = || self.mode.lock().leaving;
+        while self.shares_state() && !(self.is_draining() && (is_leaving() || me.engine.status().empty)) {
             let deadline = office.renewed + TERM;
             match timeout_at(deadline, self.publish(bucket, me, &mut office, false)).await {
                 Ok(Ok(())) if !self.is_draining() => _ = timeout_at(office.renewed + RENEW, changes.changed()).await,

@@ -83,7 +83,10 @@ impl Publisher {
             Large { flowfile: flowfile.clone(), attributes_len: attributes.len() as u64, content_len: flowfile.size() };
         let body = Arc::new(Body { key, attributes, content: flowfile.content.clone(), access: self.content.clone() });
 
-        let fits = |depot: &&Depot| depot.bucket.is_some() || large.len() <= self.end.link.max_bytes / 4 * 3;
+        // A hand-off's stream holds so few messages that two senders' pieces could fill it.
+        let is_hand_off = self.end.link.kind == weir_streams::LinkKind::HandOff;
+        let fits =
+            |depot: &&Depot| !is_hand_off && (depot.bucket.is_some() || large.len() <= self.end.link.max_bytes / 4 * 3);
         if let Some(depot) = self.end.depot.as_ref().filter(fits) {
             loop {
                 match self.upload(depot, lane, &large, &body).await? {

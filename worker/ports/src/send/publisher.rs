@@ -130,7 +130,12 @@ impl Publisher {
         let stream = depot.of(crate::frame::Carrier::Stream).ok().filter(|_| depot.bucket.is_some());
         loop {
             for depot in stream.iter().chain([depot]) {
-                self.end.trouble.persist("collect leftover content", || depot.collect(SystemTime::now())).await;
+                // An upload that starts again uses the keys of its leftovers.
+                let collect = || async {
+                    let _alone = self.large.lock().await;
+                    depot.collect(SystemTime::now()).await
+                };
+                self.end.trouble.persist("collect leftover content", collect).await;
             }
             tokio::time::sleep(COLLECTION_PERIOD).await;
         }
