@@ -8,26 +8,11 @@ use std::time::Duration;
 
 use nix::time::ClockId;
 use weir_conformance::examples;
-use weir_flow::event::{Events, Recorder};
 use weir_flow::{Declaration, Example, Level};
 
 const LARGE: usize = 1 << 20;
 /// A measurement is repeated with four times the FlowFiles until it takes this long, or has its most FlowFiles.
 const ENOUGH: Duration = Duration::from_millis(100);
-
-struct Forgetful;
-
-impl Recorder for Forgetful {
-    fn record(&self, _: Events) {}
-
-    fn flush(&self) -> weir_flow::Result<()> {
-        Ok(())
-    }
-
-    fn disk_use(&self) -> u64 {
-        0
-    }
-}
 
 fn cpu_time() -> Duration {
     ClockId::CLOCK_PROCESS_CPUTIME_ID.now().expect("a clock").into()
@@ -59,7 +44,7 @@ fn time(declaration: &'static Declaration, example: &Example, content: &str, mos
     loop {
         let folder = tempfile::tempdir().expect("a folder");
         let mut runner = examples::runner(declaration, example, folder.path())?;
-        runner.options().recorder = Arc::new(Forgetful);
+        runner.options().recorder = Arc::new(());
         for (number, (attributes, _)) in (0..count).zip(example.given.iter().take(1).cycle()) {
             let name =
                 attributes.iter().find(|(name, _)| *name == "filename").map(|(_, name)| format!("{number}-{name}"));

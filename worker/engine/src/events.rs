@@ -14,8 +14,11 @@ pub(crate) fn derive<'a>(work: &'a Transaction, wiring: &'a Wiring, mut copies: 
         Event { kind, flowfile, before, relatives: &[], relationship: None, detail: None }
     };
     let mut events = Vec::with_capacity(work.outputs.len() + work.forks.len());
-    let mut drops = Vec::new();
+    let (mut drops, mut is_parent) = (Vec::new(), vec![false; work.taken.len()]);
     for fork in work.forks.iter().filter(|fork| !fork.children.is_empty()) {
+        if let Some(input) = fork.trail.input {
+            is_parent[input as usize] = true;
+        }
         events.push(Event { relatives: &fork.children, ..plain(fork.kind, &fork.parent, fork.trail) });
     }
     for Output { flowfile, trail, destination } in &work.outputs {
@@ -37,7 +40,8 @@ pub(crate) fn derive<'a>(work: &'a Transaction, wiring: &'a Wiring, mut copies: 
         }
         let reported = |kinds: &[EventKind]| events[first..].iter().any(|event| kinds.contains(&event.kind));
         let is_dropped = connections == 0 && !reported(&[EventKind::Drop]);
-        let is_silent = events.len() == first && !trail.routed;
+        let is_silent =
+            events.len() == first && !trail.routed && !trail.input.is_some_and(|input| is_parent[input as usize]);
         let implied = match (trail.birth, event.before) {
             (Birth::Created, _) if !reported(&[EventKind::Create, EventKind::Receive]) => Some(EventKind::Create),
             (_, Some(_)) if trail.content_changed && !reported(&[EventKind::ContentModified, EventKind::Fetch]) => {

@@ -65,3 +65,16 @@ pub trait Recorder: Send + Sync {
         0
     }
 }
+
+/// Keeps nothing, for tests and benchmarks.
+impl Recorder for () {
+    fn record(&self, _: Events) {}
+
+    fn flush(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn disk_use(&self) -> u64 {
+        0
+    }
+}

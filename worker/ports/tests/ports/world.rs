@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use weir_crds::{PortConnection, ProcessGroup};
 use weir_engine::{Options, Resources};
-use weir_flow::event::{Events, Recorder};
 use weir_flow::plan::Plan;
 use weir_ports::{Endpoint, Flow, Group, Ports};
 use weir_streams::testing::Nats;
@@ -33,20 +32,6 @@ pub fn connection(from: &str, to: &str, mut spec: Value) -> PortConnection {
     PortConnection::new(&format!("{from}-{to}"), serde_json::from_value(spec).unwrap())
 }
 
-struct Forgetful;
-
-impl Recorder for Forgetful {
-    fn record(&self, _: Events) {}
-
-    fn flush(&self) -> weir_flow::Result<()> {
-        Ok(())
-    }
-
-    fn disk_use(&self) -> u64 {
-        0
-    }
-}
-
 pub fn options(runtime: &Runtime, folder: &Path, script: &Script) -> Options {
     let mut extensions = weir_flow::Extensions::default();
     extensions.insert(Script { list: folder.with_extension("list"), ..script.clone() });
@@ -54,7 +39,7 @@ pub fn options(runtime: &Runtime, folder: &Path, script: &Script) -> Options {
         data_dir: folder.to_owned(),
         content_dir: None,
         runtime: runtime.handle().clone(),
-        recorder: Arc::new(Forgetful),
+        recorder: Arc::new(()),
         extensions,
         resources: Resources { cpus: 2, memory: 128 << 20 },
         to_exhaustion: false,

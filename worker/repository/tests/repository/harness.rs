@@ -4,7 +4,6 @@ use std::io::{Read, Write};
 use std::sync::Arc;
 
 use weir_flow::content::Pin;
-use weir_flow::event::{Events, Recorder};
 use weir_flow::plan::Repositories;
 use weir_flow::transaction::{Fate, Lease, Queued, Taken};
 use weir_flow::{Content, Id, Result, Snapshot};
@@ -16,26 +15,12 @@ use crate::faulty::FaultyDisk;
 pub const TINY: Tuning =
     Tuning { memory: 24 << 10, page_weight: 3 << 10, segment_size: 6 << 10, slack: 2 << 10, ballast: 8 << 10 };
 
-struct NoProvenance;
-
-impl Recorder for NoProvenance {
-    fn record(&self, _: Events) {}
-
-    fn flush(&self) -> Result<()> {
-        Ok(())
-    }
-
-    fn disk_use(&self) -> u64 {
-        0
-    }
-}
-
 pub fn limits() -> Repositories {
     Repositories { content_archive_size: 0, ..Repositories::default() }
 }
 
 pub fn open(disk: &FaultyDisk, tuning: Tuning) -> Result<Repository> {
-    let (fs, recorder) = (Arc::new(disk.clone()), Arc::new(NoProvenance));
+    let (fs, recorder) = (Arc::new(disk.clone()), Arc::new(()));
     Repository::open(Config { fs, data_dir: "/".into(), content_dir: None, limits: limits(), tuning, recorder })
 }
 
