@@ -5,6 +5,8 @@ import os
 import random
 import subprocess
 import time
+from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 
@@ -16,12 +18,12 @@ from harness.local import memory_cgroup, running, with_stopped, write_flow
 
 
 @pytest.fixture
-def root():
+def root() -> None:
     if os.geteuid() != 0 or not (memory_cgroup() / "memory.limit_in_bytes").exists():
         unavailable("memory limits and small volumes need root and cgroup v1")
 
 
-def test_200_kills_at_random_moments_lose_no_record(weir, tmp_path):
+def test_200_kills_at_random_moments_lose_no_record(weir: Path, tmp_path: Path) -> None:
     extract = processor("extract", "EvaluateJsonPath", {"Destination": "flowfile-attribute", "kind": "$.kind"})
     route = processor("route", "RouteOnAttribute", {"success": "${kind:equals('wanted')}"})
     merge, rename, write = capacity.write_lines("out")
@@ -30,10 +32,11 @@ def test_200_kills_at_random_moments_lose_no_record(weir, tmp_path):
     spec = chain(capacity.READ, SPLIT, extract, route, merge, rename, write)
     spec["processors"][3]["autoTerminate"] = ["unmatched"]
     write_flow(tmp_path, spec)
-    command = [weir, "run", "flow.yaml", "--until-idle", "--log-level=warn"]
-    chance, wanted = random.Random(3), set()
+    command = [str(weir), "run", "flow.yaml", "--until-idle", "--log-level=warn"]
+    chance = random.Random(3)
+    wanted: set[str] = set()
 
-    def supply(name):
+    def supply(name: str) -> None:
         kinds = chance.choices(["wanted", "other"], [3, 1], k=2500)
         lines = [json.dumps({"id": f"{name}-{number}", "kind": kind}) for number, kind in enumerate(kinds)]
         wanted.update(line for line in lines if "wanted" in line)
@@ -57,20 +60,20 @@ def test_200_kills_at_random_moments_lose_no_record(weir, tmp_path):
     assert {line for file in (tmp_path / "out").glob("[!.]*") for line in file.read_text().splitlines()} == wanted
 
 
-def test_a_flowfile_larger_than_memory_passes_through(weir, tmp_path, root):
+def test_a_flowfile_larger_than_memory_passes_through(weir: Path, tmp_path: Path, root: None) -> None:
     assert capacity.large_flowfile(weir, tmp_path, 200).peak_mib < capacity.MEMORY_MIB
 
 
-def test_a_prioritized_backlog_larger_than_memory_survives_a_kill_and_leaves_in_order(weir, tmp_path, root):
+def test_a_prioritized_backlog_larger_than_memory_survives_a_kill_and_leaves_in_order(weir: Path, tmp_path: Path, root: None) -> None:
     assert capacity.prioritized_backlog(weir, tmp_path, 100_000).peak_mib < capacity.MEMORY_MIB
 
 
-def test_small_survivors_do_not_keep_large_content_on_disk(weir, tmp_path, root):
+def test_small_survivors_do_not_keep_large_content_on_disk(weir: Path, tmp_path: Path, root: None) -> None:
     assert capacity.small_survivors(weir, tmp_path, 25).peak_mib < capacity.MEMORY_MIB
 
 
 @pytest.fixture
-def small_volume(tmp_path, root):
+def small_volume(tmp_path: Path, root: None) -> Iterator[None]:
     image, data = tmp_path / "volume", tmp_path / "data"
     data.mkdir()
     subprocess.run(["mkfs.ext4", "-q", image, "256M"], check=True)
@@ -80,7 +83,7 @@ def small_volume(tmp_path, root):
 
 
 @pytest.mark.parametrize("size", ["7 KB", "3 MB"])
-def test_a_full_volume_holds_the_source_back_and_then_drains(weir, tmp_path, small_volume, size):
+def test_a_full_volume_holds_the_source_back_and_then_drains(weir: Path, tmp_path: Path, small_volume: None, size: str) -> None:
     properties = {"File Size": size, "Unique FlowFiles": True, "Batch Size": 200 if "KB" in size else 1}
     source = processor(
         "source", "GenerateFlowFile", properties | {"Data Format": "Binary"}, scheduling={"period": "0s"}
