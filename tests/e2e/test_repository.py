@@ -64,7 +64,9 @@ def test_a_flowfile_larger_than_memory_passes_through(weir: Path, tmp_path: Path
     assert capacity.large_flowfile(weir, tmp_path, 200).peak_mib < capacity.MEMORY_MIB
 
 
-def test_a_prioritized_backlog_larger_than_memory_survives_a_kill_and_leaves_in_order(weir: Path, tmp_path: Path, root: None) -> None:
+def test_a_prioritized_backlog_larger_than_memory_survives_a_kill_and_leaves_in_order(
+    weir: Path, tmp_path: Path, root: None
+) -> None:
     assert capacity.prioritized_backlog(weir, tmp_path, 100_000).peak_mib < capacity.MEMORY_MIB
 
 
@@ -83,7 +85,9 @@ def small_volume(tmp_path: Path, root: None) -> Iterator[None]:
 
 
 @pytest.mark.parametrize("size", ["7 KB", "3 MB"])
-def test_a_full_volume_holds_the_source_back_and_then_drains(weir: Path, tmp_path: Path, small_volume: None, size: str) -> None:
+def test_a_full_volume_holds_the_source_back_and_then_drains(
+    weir: Path, tmp_path: Path, small_volume: None, size: str
+) -> None:
     properties = {"File Size": size, "Unique FlowFiles": True, "Batch Size": 200 if "KB" in size else 1}
     source = processor(
         "source", "GenerateFlowFile", properties | {"Data Format": "Binary"}, scheduling={"period": "0s"}
