@@ -124,6 +124,11 @@ fn anchors_need_no_backtracking_on_a_text_that_ends_a_line() {
 
 #[test]
 fn the_deepest_document_is_read_and_written() {
+    // Half the stack of the engine's threads. A debug build needs more than a test's thread has.
+    std::thread::Builder::new().stack_size(8 << 20).spawn(read_and_write_the_deepest).unwrap().join().unwrap();
+}
+
+fn read_and_write_the_deepest() {
     let nested = |depth| format!("{}1{}", r#"{"a":"#.repeat(depth), "}".repeat(depth));
     let (text, mut parser) = (nested(MAX_DEPTH), Parser::default());
     let root = parser.parse(&text).unwrap();
