@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness.flows import SPLIT, chain, processor, writing
 from harness.kube import Json, until
-from harness.local import bytes_on_disk, running, with_stopped
+from harness.local import bytes_on_disk, running, with_stopped, write_flow
 
 MIB = 1 << 20
 MEMORY_MIB = 128
@@ -69,9 +69,10 @@ def prioritized_backlog(weir: Path, folder: Path, count: int) -> Figures:
         worker.status()
         restarted = time.monotonic() - worker.started
         worker.await_queue("rank->merge", count)
-    with running(weir, folder, spec, MEMORY_MIB) as worker:
+        began = time.monotonic()
+        write_flow(folder, spec)
         worker.await_exhausted()
-        drained, peak = time.monotonic() - worker.started, max(peak, worker.peak_mib())
+        drained, peak = time.monotonic() - began, max(peak, worker.peak_mib())
     lines = (line for file in sorted((folder / "out").iterdir()) for line in file.read_text().splitlines())
     check([int(line[5:-1]) for line in lines] == list(range(count)), "all leave once, in order of priority")
     remark = f"split and queued in {filled:.1f} s, restarted in {restarted:.2f} s, drained in {drained:.1f} s"

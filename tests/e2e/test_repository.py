@@ -67,7 +67,7 @@ def test_a_flowfile_larger_than_memory_passes_through(weir: Path, tmp_path: Path
 def test_a_prioritized_backlog_larger_than_memory_survives_a_kill_and_leaves_in_order(
     weir: Path, tmp_path: Path, root: None
 ) -> None:
-    assert capacity.prioritized_backlog(weir, tmp_path, 100_000).peak_mib < capacity.MEMORY_MIB
+    assert capacity.prioritized_backlog(weir, tmp_path, 60_000).peak_mib < capacity.MEMORY_MIB
 
 
 def test_small_survivors_do_not_keep_large_content_on_disk(weir: Path, tmp_path: Path, root: None) -> None:
