@@ -54,7 +54,7 @@ impl History {
         self.next
     }
 
-    fn begin(&mut self, repository: &Repository) {
+    fn begin(&mut self, repository: &Repository) -> Result<()> {
         let mut open = Open::default();
         let mut appetite = Appetite { count: self.random.usize(..12), bytes: u64::MAX, now: self.random.i64(0..3) };
         let taken = repository.take(&repository.queue(QUEUES[self.random.usize(..3)]), &mut appetite, &mut open.leases);
@@ -73,12 +73,18 @@ impl History {
         for _ in 0..self.random.usize(..4) {
             let (number, len) = (self.number(), [0, 20, 300, 9000, 40_000][self.random.usize(..5)]);
             let bytes = pattern(number, len);
-            if let Ok((content, pin)) = harness::write(repository, &bytes) {
-                open.made.push((item(number, content), bytes.into()));
-                open.pins.extend(pin);
+            match harness::write(repository, &bytes) {
+                Ok((content, pin)) => {
+                    open.made.push((item(number, content), bytes.into()));
+                    open.pins.extend(pin);
+                }
+                // A sync that fails in a long write stops the worker, as any other does.
+                Err(fault @ Fault::Storage(_)) => return Err(fault),
+                Err(_) => {}
             }
         }
         self.sessions.push(open);
+        Ok(())
     }
 
     fn end(&mut self, repository: &Repository) {
@@ -131,7 +137,7 @@ impl History {
 
     fn step(&mut self, repository: &Repository) -> Result<()> {
         match self.random.u8(..20) {
-            0..7 if self.sessions.len() < 3 => self.begin(repository),
+            0..7 if self.sessions.len() < 3 => self.begin(repository)?,
             0..13 if !self.sessions.is_empty() => self.end(repository),
             13 => {
                 let order = [&[][..], &[Prioritizer::PriorityAttribute]][self.random.usize(..2)];
@@ -186,8 +192,7 @@ impl History {
             .state("processor", "session")
             .map_or(0, |bytes| u64::from_le_bytes((*bytes).try_into().unwrap()));
         let mut found = Model { session: stored, ..Model::default() };
-        // Nothing that is read here is committed, unless sorting fills the memory.
-        self.disk.machine().calls_left = None;
+
         for name in QUEUES {
             let (queue, mut leases) = (repository.queue(name), Vec::new());
             let depth = queue.depth();
