@@ -24,9 +24,10 @@ impl Resources {
         Self { memory: self.memory / groups.max(1) as u64, ..self }
     }
 
-    /// For queued FlowFiles. More than the upper bound gains no speed.
+    /// For queued FlowFiles. The allocator holds on to about twice as much again while they stream through, and more
+    /// than the upper bound gains no speed.
     pub(crate) fn queue_memory(self) -> u64 {
-        (self.memory / 4).clamp(4 << 20, 48 << 20)
+        (self.memory / 8).clamp(4 << 20, 48 << 20)
     }
 
     /// For the content that one task holds whole, and what it builds from that.
