@@ -1,5 +1,7 @@
 //! Taking FlowFiles from a queue in its order, however many pages it has on disk.
 
+use std::sync::Arc;
+
 use weir_flow::transaction::{Items, Lease, Queued};
 use weir_flow::{Fault, Result};
 
@@ -138,13 +140,13 @@ impl Store {
             }
             for places in taken.runs() {
                 page.loans += 1;
-                into.push(Lease {
-                    page: id,
-                    queue: page.summary.queue.clone(),
-                    items: items.clone(),
-                    first: 0,
-                    places,
-                });
+                // A batch from a prioritized queue may come from as many pages, and must not keep them all in memory.
+                let (items, first) = if places.len() * 4 < items.len() {
+                    (Arc::new(items[places.start as usize..places.end as usize].to_vec()), places.start)
+                } else {
+                    (items.clone(), 0)
+                };
+                into.push(Lease { page: id, queue: page.summary.queue.clone(), items, first, places });
             }
         });
     }

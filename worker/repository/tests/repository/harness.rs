@@ -67,7 +67,7 @@ pub fn places(leases: &[Lease], fate: Fate) -> Vec<(Taken, Queued)> {
     let each =
         leases.iter().zip(0..).flat_map(|(lease, index)| lease.places.clone().map(move |place| (lease, index, place)));
     let taken = each.map(|(lease, index, place)| {
-        (Taken { lease: index, place, resumed: false, fate }, lease.items[place as usize].clone().unwrap())
+        (Taken { lease: index, place, resumed: false, fate }, lease.item(place).cloned().unwrap())
     });
     taken.collect()
 }

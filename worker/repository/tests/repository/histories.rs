@@ -64,7 +64,7 @@ impl History {
             match repository.lend(page) {
                 Ok(lease) => {
                     let taken = Taken { lease: open.leases.len() as u32, place, resumed: true, fate: Fate::Open };
-                    open.inputs.push((taken, lease.items[place as usize].clone().unwrap()));
+                    open.inputs.push((taken, lease.item(place).cloned().unwrap()));
                     open.leases.push(lease);
                 }
                 Err(_) => self.held.push((page, place)),

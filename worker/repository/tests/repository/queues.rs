@@ -132,3 +132,16 @@ fn a_flowfile_whose_penalty_is_over_does_not_overtake_more_urgent_ones() {
     );
     assert_eq!(numbers(&pop(&repository, "q", 9, 200)), [3, 0, 2]);
 }
+
+#[test]
+fn a_batch_from_many_pages_keeps_little_more_than_itself_in_memory() {
+    let repository = open(&FaultyDisk::new(0), Tuning::with_memory(32 << 20)).unwrap();
+    let (queue, mut leases) = (repository.queue("q"), Vec::new());
+    repository.prioritize(&queue, &[PriorityAttribute]);
+    for page in 0..20 {
+        put(&repository, "q", (0..500).map(|place| ranked(0, Some(&(place * 20 + page).to_string()), 0)).collect());
+    }
+    repository.take(&queue, &mut Appetite { count: 100, bytes: 1, now: 0 }, &mut leases).unwrap();
+    assert_eq!(places(&leases, Fate::Open).len(), 100);
+    assert!(leases.iter().map(|lease| lease.items.len()).sum::<usize>() <= 400);
+}
