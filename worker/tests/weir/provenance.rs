@@ -10,7 +10,7 @@ metadata: {name: lines, namespace: shop}
 spec:
   repositories: {}
   processors:
-    - {name: read, type: GetFile, properties: {Input Directory: in}, yieldDuration: 20 ms}
+    - {name: read, type: GetFile, properties: {Input Directory: in, Polling Interval: 0 sec}, yieldDuration: 20 ms}
     - {name: split, type: SplitText, properties: {Line Split Count: 1}, autoTerminate: [original, failure]}
     - {name: name, type: UpdateAttribute, properties: {filename: "line-${fragment.index}"}}
     - {name: write, type: PutFile, properties: {Directory: out}, autoTerminate: [success, failure]}
