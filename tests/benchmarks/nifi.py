@@ -6,10 +6,8 @@ provenance and does not sync.
 
 import json
 import os
-import re
 import secrets
 import shutil
-import socket
 import subprocess
 import time
 from collections.abc import Callable
@@ -18,12 +16,9 @@ from typing import Any, Self
 
 import requests
 
+from harness.local import free_port, peak_mib
+
 Json = dict[str, Any]
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 def text(value: object) -> str:
@@ -145,4 +140,4 @@ class Nifi:
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def peak_mib(self) -> float:
-        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) / 1024
+        return peak_mib(self.process.pid)

@@ -21,16 +21,12 @@ import yaml
 from benchmarks.throughput import add_places, release_build
 from harness.flows import chain, link, processor, resource
 from harness.kube import Json, until
+from harness.local import free_port
 
 PAYLOAD = b"x" * 1024
 LONE_SAMPLES = 2000
 #: Between lone sends, so that each finds everything idle.
 PAUSE = 0.005
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
 
 
 def connect(port: int) -> socket.socket:

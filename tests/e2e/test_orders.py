@@ -8,10 +8,10 @@ from pathlib import Path
 
 import requests
 
-from benchmarks.nifi import free_port
 from benchmarks.orders import orders
 from harness.flows import Output
 from harness.kube import Cluster, Namespace, until
+from harness.local import free_port
 
 EXAMPLE = Path(__file__).parents[2] / "examples/orders"
 # The example logs each order that is neither digital nor physical.

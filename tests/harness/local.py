@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 import subprocess
 import time
 from collections.abc import Iterator
@@ -12,6 +13,15 @@ import requests
 
 from harness.flows import resource
 from harness.kube import Json, until
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def peak_mib(pid: int) -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
 
 
 def memory_cgroup() -> Path:
@@ -81,7 +91,7 @@ class Worker:
         until(f"{count} FlowFiles in {name}", lambda: queued() == {name: count}, seconds=1800, every=0.1)
 
     def peak_mib(self) -> float:
-        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) / 1024
+        return peak_mib(self.process.pid)
 
 
 @contextmanager
